@@ -1,0 +1,10 @@
+/** One process's use of one GPU, as the driver reports it. */
+export interface GpuUse {
+  gpu: string;
+  /** Seen from a container this is usually a host PID, and means nothing here. */
+  driverPid: number;
+  /** It has a compute context, and not only a graphics one. */
+  compute: boolean;
+  memoryBytes: number | null;
+  busyPercent: number | null;
+}

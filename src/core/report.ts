@@ -1,0 +1,35 @@
+import type { TimeRange } from '../shared/frame';
+import type { HealthByCollector, Machine } from '../shared/machine';
+import type { Report, Verdict } from '../shared/report';
+import { diagnose } from './diagnosis/diagnose';
+import type { Recording } from './recording/recording';
+import { summarise } from './recording/summary';
+
+export interface ReportContext {
+  machine: Machine;
+  health: HealthByCollector;
+  /** The verdict on show, for a snapshot. Without it the whole range is diagnosed. */
+  verdict?: Verdict | null;
+}
+
+export function buildReport(recording: Recording, range: TimeRange, context: ReportContext): Report {
+  const rows = recording.rowsIn(range);
+  const [first, last] = [rows[0], rows.at(-1)];
+  const job = rows.findLast((row) => row.job)?.job;
+  const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
+  return {
+    format: 1,
+    startedAt: first ? new Date(first.start).toISOString() : null,
+    durationSeconds: first && last ? Math.round(last.end - first.start) / 1000 : 0,
+    machine: { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus },
+    job: job ? { pid: job.pid, name: job.name, gpuInferred: job.gpuInferred } : null,
+    verdict: context.verdict ?? diagnose(recording, range),
+    findings: [],
+    metrics: Object.fromEntries(
+      recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rows))]),
+    ),
+    collectors: context.health,
+    steps: null,
+    trace: null,
+  };
+}

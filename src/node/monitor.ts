@@ -1,0 +1,129 @@
+import { LiveVerdict } from '../core/diagnosis/live-verdict';
+import { Recording } from '../core/recording/recording';
+import type { LiveState, Update } from '../shared/api';
+import { UNKNOWN_MACHINE } from '../shared/machine';
+import type { JobChoice } from '../shared/processes';
+import type { Child, LaunchChild } from './child';
+import { superviseNvml, type LaunchNvmlReader, type NvmlSupervisor } from './gpu/nvml-supervisor';
+import type { SamplerOutput, SamplerRequest, SamplerSettings } from './sampler/protocol';
+
+const RESTART_DELAY_MS = 1000;
+const MAX_RESTART_DELAY_MS = 30_000;
+const WATCHDOG_PERIOD_MS = 15_000;
+
+export interface MonitorOptions {
+  /** Read ROOT/proc and ROOT/sys. */
+  root: string;
+  intervalMs: number;
+  jobChoice: JobChoice;
+  launchSampler: LaunchChild<SamplerRequest, SamplerOutput>;
+  launchNvmlReader: LaunchNvmlReader;
+  onUpdate(update: Update): void;
+  maxRows?: number;
+}
+
+/** The engine: keeps the sampler and GPU reader alive, records their frames and judges them. */
+export class Monitor {
+  readonly recording: Recording;
+  state: LiveState;
+  private readonly liveVerdict = new LiveVerdict();
+  private readonly watchdog: NodeJS.Timeout;
+  private sampler: Child<SamplerRequest> | null = null;
+  private nvml: NvmlSupervisor | null = null;
+  private restart: NodeJS.Timeout | undefined;
+  private restartDelayMs = RESTART_DELAY_MS;
+  private heardFromSampler = true;
+  private watchingProcesses = false;
+  private stopped = false;
+
+  constructor(private readonly options: MonitorOptions) {
+    this.recording = new Recording(undefined, options.maxRows);
+    this.state = {
+      machine: UNKNOWN_MACHINE,
+      health: {},
+      job: null,
+      jobChoice: options.jobChoice,
+      candidates: [],
+      verdict: null,
+      intervalMs: options.intervalMs,
+      sampler: 'running',
+    };
+    this.launchSampler();
+    this.watchdog = setInterval(() => this.killSilentSampler(), WATCHDOG_PERIOD_MS);
+  }
+
+  setInterval(intervalMs: number): void {
+    this.publish({ state: { intervalMs } });
+    this.nvml?.setInterval(intervalMs);
+    this.configureSampler();
+  }
+
+  chooseJob(jobChoice: JobChoice): void {
+    this.publish({ state: { jobChoice } });
+    this.configureSampler();
+  }
+
+  watchProcesses(watch: boolean): void {
+    this.watchingProcesses = watch;
+    this.configureSampler();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearInterval(this.watchdog);
+    clearTimeout(this.restart);
+    this.nvml?.stop();
+    this.sampler?.kill();
+  }
+
+  private configureSampler(): void {
+    const { intervalMs, jobChoice } = this.state;
+    const settings: SamplerSettings = { intervalMs, jobChoice, watchProcesses: this.watchingProcesses };
+    this.sampler?.send({ type: 'configure', root: this.options.root, settings });
+  }
+
+  private launchSampler(): void {
+    this.heardFromSampler = true;
+    this.sampler = this.options.launchSampler({
+      onMessage: (output) => this.accept(output),
+      onExit: () => {
+        this.sampler = null;
+        if (this.stopped) return;
+        this.publish({ state: { sampler: 'restarting' } });
+        this.restart = setTimeout(() => this.launchSampler(), this.restartDelayMs);
+        this.restartDelayMs = Math.min(MAX_RESTART_DELAY_MS, this.restartDelayMs * 2);
+      },
+    });
+    this.configureSampler();
+  }
+
+  private killSilentSampler(): void {
+    if (!this.heardFromSampler) this.sampler?.kill();
+    this.heardFromSampler = false;
+  }
+
+  private accept({ frame, state, processes }: SamplerOutput): void {
+    if (this.stopped) return;
+    this.heardFromSampler = true;
+    const changes: Partial<LiveState> = { ...state };
+    if (this.state.sampler !== 'running') changes.sampler = 'running';
+    if (frame) {
+      this.restartDelayMs = RESTART_DELAY_MS;
+      this.recording.append(frame);
+      const verdict = this.liveVerdict.update(this.recording);
+      if (verdict !== this.state.verdict) changes.verdict = verdict;
+      // Only now, so that loading a driver never delays the first figures.
+      this.nvml ??= superviseNvml({
+        launch: this.options.launchNvmlReader,
+        intervalMs: this.state.intervalMs,
+        onReport: (report) => this.sampler?.send({ type: 'gpu', report }),
+      });
+    }
+    this.publish({ frame, processes, state: Object.keys(changes).length > 0 ? changes : undefined });
+  }
+
+  private publish(update: Update): void {
+    if (update.state) this.state = { ...this.state, ...update.state };
+    this.options.onUpdate(update);
+  }
+}

@@ -1,0 +1,20 @@
+import type { LiveState, Update } from '../../shared/api';
+import type { JobChoice } from '../../shared/processes';
+import type { GpuReport } from '../gpu/report';
+
+export interface SamplerSettings {
+  intervalMs: number;
+  jobChoice: JobChoice;
+  watchProcesses: boolean;
+}
+
+export type SamplerRequest =
+  /** The first of these starts the sampler. */
+  | { type: 'configure'; root: string; settings: SamplerSettings }
+  | { type: 'gpu'; report: GpuReport };
+
+export type SamplerState = Pick<LiveState, 'machine' | 'health' | 'job' | 'jobChoice' | 'candidates'>;
+
+export interface SamplerOutput extends Pick<Update, 'frame' | 'processes'> {
+  state?: Partial<SamplerState>;
+}

@@ -1,0 +1,63 @@
+import type { GpuUse } from '../core/gpu/use';
+import type { ProcessReading } from '../core/processes/reading';
+import type { JobMembers } from '../core/job/members';
+import type { CollectorId, Health, Machine } from '../shared/machine';
+import type { Values } from '../shared/metrics';
+
+/** The frame being built. Collectors run in order, so each sees what those before it wrote. */
+export interface Draft {
+  /** Monotonic time, on the clock of `performance.now()`. */
+  readonly nowMs: number;
+  readonly values: Values;
+  /** Carried over from the last frame. Replace a part; never change one in place. */
+  readonly machine: Machine;
+  /** Null where per-process GPU use is unknown. */
+  gpuUse: GpuUse[] | null;
+}
+
+/** Adds its figures to each frame without ever waiting: slow work goes through `Background`. */
+export interface Collector {
+  id: CollectorId;
+  /** Throws a `CollectorFault` to say why figures are missing. What it wrote first is kept. */
+  collect(draft: Draft): void;
+}
+
+export class CollectorFault extends Error {
+  constructor(
+    readonly state: Exclude<Health['state'], 'ok'>,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+export interface ScanRequest {
+  nowMs: number;
+  /** Look at these every frame. */
+  watched: ReadonlySet<number>;
+  /** Someone is reading the whole list, so idle processes must be current too. */
+  thorough: boolean;
+}
+
+export interface ProcessSource {
+  /** Every live process. Never waits, and may throw a `CollectorFault`. */
+  scan(request: ScanRequest): Iterable<ProcessReading>;
+  /** The start time of the process that has this PID right now; null if none does. */
+  startTimeOf(pid: number): Promise<number | null>;
+  /** The processes that have a GPU open; null where the driver's PIDs are known to be ours. */
+  gpuHolders(): ReadonlySet<number> | null;
+}
+
+/** Measures what a process list cannot tell of a job: its memory, limits and waits. */
+export interface JobProbe {
+  collect(draft: Draft, members: JobMembers): void;
+  close(): void;
+}
+
+/** Where readings come from: this machine, or a mounted root. */
+export interface Source {
+  collectors: Collector[];
+  processes: ProcessSource;
+  probeJob(): JobProbe;
+  close(): void;
+}

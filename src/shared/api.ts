@@ -1,0 +1,52 @@
+import type { Frame } from './frame';
+import type { History } from './history';
+import type { HealthByCollector, Machine } from './machine';
+import type { Job, JobChoice, ProcessIdentity, ProcessList } from './processes';
+import type { Report, Verdict } from './report';
+
+export interface LiveState {
+  machine: Machine;
+  health: HealthByCollector;
+  job: Job | null;
+  jobChoice: JobChoice;
+  /** Process trees worth offering in the job picker, likeliest first. */
+  candidates: Job[];
+  /** Null until there is enough to judge. */
+  verdict: Verdict | null;
+  intervalMs: number;
+  sampler: 'running' | 'restarting';
+}
+
+/** Holds only what changed. */
+export interface Update {
+  /** Replaces all earlier frames. Sent first, and again when a hidden window returns. */
+  history?: History;
+  frame?: Frame;
+  state?: Partial<LiveState>;
+  /** Sent about once a second, while `watchProcesses` is on. */
+  processes?: ProcessList;
+}
+
+export type Theme = 'system' | 'light' | 'dark';
+
+export type Outcome<Value> = { ok: true; value: Value } | { ok: false; reason: string };
+
+/** What the window may ask of the engine. */
+export interface Requests {
+  setInterval(intervalMs: number): Promise<void>;
+  chooseJob(choice: JobChoice): Promise<void>;
+  watchProcesses(watch: boolean): Promise<void>;
+  /** Asks the process to end, or kills it with `force`, unless its PID now names another. */
+  endProcess(target: ProcessIdentity & { force: boolean }): Promise<Outcome<null>>;
+  setTheme(theme: Theme): Promise<void>;
+  /** Saves a PNG of the window and the report, under new names in the downloads folder. */
+  exportSnapshot(report: Report): Promise<Outcome<{ folder: string; files: string[] }>>;
+  /** Shows the latest snapshot in the file manager. */
+  revealSnapshot(): Promise<void>;
+}
+
+/** The page's `window.stallwatch`. */
+export interface StallwatchApi extends Requests {
+  /** The first update carries the history and the whole state. Returns the way to stop. */
+  subscribe(listener: (update: Update) => void): () => void;
+}
