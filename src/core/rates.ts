@@ -1,15 +1,25 @@
 /** How far a counter rose. One that fell was reset, so the rise is unknown. */
-export function rise(before: number | null | undefined, after: number | null | undefined): number | null {
+export function rise(
+  before: number | null | undefined,
+  after: number | null | undefined,
+): number | null {
   if (before == null || after == null || after < before) return null;
   return after - before;
 }
 
 /** A quotient that is unknown when either side is, or when there is nothing to divide by. */
-export function ratio(part: number | null | undefined, whole: number | null | undefined, scale = 1): number | null {
+export function ratio(
+  part: number | null | undefined,
+  whole: number | null | undefined,
+  scale = 1,
+): number | null {
   return part == null || whole == null || whole <= 0 ? null : (part / whole) * scale;
 }
 
-export function percent(part: number | null | undefined, whole: number | null | undefined): number | null {
+export function percent(
+  part: number | null | undefined,
+  whole: number | null | undefined,
+): number | null {
   const share = ratio(part, whole, 100);
   return share === null ? null : Math.min(100, share);
 }

@@ -12,7 +12,11 @@ export interface ReportContext {
   verdict?: Verdict | null;
 }
 
-export function buildReport(recording: Recording, range: TimeRange, context: ReportContext): Report {
+export function buildReport(
+  recording: Recording,
+  range: TimeRange,
+  context: ReportContext,
+): Report {
   const rows = recording.rowsIn(range);
   const [first, last] = [rows[0], rows.at(-1)];
   const job = rows.findLast((row) => row.job)?.job;

@@ -26,7 +26,10 @@ export class Background<Value> {
     const { doing, everyMs, deadlineMs } = this.options;
     if (!this.pending && nowMs - this.startedMs >= everyMs) void this.attempt(nowMs);
     if (this.pending && nowMs - this.startedMs > deadlineMs) {
-      throw new CollectorFault('timed-out', `${doing} has had no answer for over ${deadlineMs / 1000} s.`);
+      throw new CollectorFault(
+        'timed-out',
+        `${doing} has had no answer for over ${deadlineMs / 1000} s.`,
+      );
     }
     if (!this.latest) throw new CollectorFault('starting', `${doing}.`);
     if ('error' in this.latest) throw this.latest.error;

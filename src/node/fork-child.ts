@@ -2,9 +2,14 @@ import { fork, type Serializable } from 'node:child_process';
 import type { LaunchChild } from './child';
 
 /** Launches a bundled script under plain Node. */
-export function forkChild<Request extends Serializable, Reply>(script: string): LaunchChild<Request, Reply> {
+export function forkChild<Request extends Serializable, Reply>(
+  script: string,
+): LaunchChild<Request, Reply> {
   return ({ onMessage, onExit }) => {
-    const child = fork(script, { stdio: ['ignore', 'ignore', 'ignore', 'ipc'], serialization: 'advanced' });
+    const child = fork(script, {
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+    });
     child.on('message', (reply) => onMessage(reply as Reply));
     child.on('close', onExit);
     // A failed spawn or send is followed by `close`, which reports it.

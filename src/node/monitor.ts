@@ -78,7 +78,11 @@ export class Monitor {
 
   private configureSampler(): void {
     const { intervalMs, jobChoice } = this.state;
-    const settings: SamplerSettings = { intervalMs, jobChoice, watchProcesses: this.watchingProcesses };
+    const settings: SamplerSettings = {
+      intervalMs,
+      jobChoice,
+      watchProcesses: this.watchingProcesses,
+    };
     this.sampler?.send({ type: 'configure', root: this.options.root, settings });
   }
 
@@ -119,7 +123,11 @@ export class Monitor {
         onReport: (report) => this.sampler?.send({ type: 'gpu', report }),
       });
     }
-    this.publish({ frame, processes, state: Object.keys(changes).length > 0 ? changes : undefined });
+    this.publish({
+      frame,
+      processes,
+      state: Object.keys(changes).length > 0 ? changes : undefined,
+    });
   }
 
   private publish(update: Update): void {

@@ -18,7 +18,8 @@ export function downsample(
     const run = runs.at(-1);
     const point = run?.at(-1);
     if (!run || point?.end !== sample.start) runs.push([sample]);
-    else if (Math.floor(point.end / bucketMs) !== Math.floor(sample.end / bucketMs)) run.push(sample);
+    else if (Math.floor(point.end / bucketMs) !== Math.floor(sample.end / bucketMs))
+      run.push(sample);
     else absorb(point, sample);
   }
   return runs;

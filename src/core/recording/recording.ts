@@ -127,7 +127,10 @@ export class Recording {
       const group = groups.at(-1);
       const [first, last] = [group?.[0], group?.at(-1)];
       const joins =
-        first && last?.end === row.start && isSameProcess(first.job, row.job) && row.end - first.start <= widthMs;
+        first &&
+        last?.end === row.start &&
+        isSameProcess(first.job, row.job) &&
+        row.end - first.start <= widthMs;
       if (joins) group?.push(row);
       else groups.push([row]);
     }

@@ -13,7 +13,10 @@ export type SamplerRequest =
   | { type: 'configure'; root: string; settings: SamplerSettings }
   | { type: 'gpu'; report: GpuReport };
 
-export type SamplerState = Pick<LiveState, 'machine' | 'health' | 'job' | 'jobChoice' | 'candidates'>;
+export type SamplerState = Pick<
+  LiveState,
+  'machine' | 'health' | 'job' | 'jobChoice' | 'candidates'
+>;
 
 export interface SamplerOutput extends Pick<Update, 'frame' | 'processes'> {
   state?: Partial<SamplerState>;
