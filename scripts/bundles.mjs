@@ -1,0 +1,99 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { DIST, ROOT } from './paths.mjs';
+
+/** @typedef {import('esbuild').BuildOptions} BuildOptions */
+
+/**
+ * @param {string} name
+ * @param {string} entry
+ * @returns {BuildOptions}
+ */
+function nodeBundle(name, entry) {
+  return {
+    entryPoints: [entry],
+    outfile: join(DIST, `${name}.cjs`),
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    external: ['electron', 'koffi', 'systeminformation'],
+    // As `require`, which unlike `import()` needs no ES module loader in every process.
+    supported: { 'dynamic-import': false },
+  };
+}
+
+/** @type {Record<string, BuildOptions>} */
+const BUNDLES = {
+  main: nodeBundle('main', 'src/main/main.ts'),
+  preload: nodeBundle('preload', 'src/preload/preload.ts'),
+  sampler: nodeBundle('sampler', 'src/node/sampler/entry.ts'),
+  'nvml-reader': nodeBundle('nvml-reader', 'src/node/gpu/nvml-reader.ts'),
+  // esbuild marks output that starts with a shebang as executable.
+  cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
+  renderer: {
+    entryPoints: ['src/renderer/index.html', 'src/renderer/main.tsx'],
+    outdir: join(DIST, 'renderer'),
+    format: 'esm',
+    splitting: true,
+    target: 'chrome146',
+    loader: { '.html': 'copy', '.woff2': 'file' },
+  },
+};
+
+export const BUNDLE_NAMES = Object.keys(BUNDLES);
+const STAMP = join(DIST, '.built');
+
+/**
+ * @param {string} name
+ * @param {'production' | 'development'} mode
+ * @returns {BuildOptions}
+ */
+export function bundleOptions(name, mode) {
+  if (!BUNDLES[name])
+    throw new Error(`No bundle is named ${name}: use ${BUNDLE_NAMES.join(', ')}.`);
+  return {
+    absWorkingDir: ROOT,
+    bundle: true,
+    logLevel: 'warning',
+    minify: mode === 'production' && name === 'renderer',
+    sourcemap: mode === 'development' && 'inline',
+    define: { 'process.env.NODE_ENV': JSON.stringify(mode) },
+    ...BUNDLES[name],
+  };
+}
+
+/** @param {string[]} names */
+export function prepareOutput(names) {
+  mkdirSync(DIST, { recursive: true });
+  rmSync(STAMP, { force: true });
+  // Chunks are named by content, so old ones would pile up.
+  if (names.includes('renderer')) rmSync(join(DIST, 'renderer'), { recursive: true, force: true });
+  // Output outside the checkout must still find the external packages.
+  const modules = join(DIST, 'node_modules');
+  if (!DIST.startsWith(ROOT + sep) && !existsSync(modules)) {
+    symlinkSync(join(ROOT, 'node_modules'), modules, 'junction');
+  }
+}
+
+/** @param {string[]} [names] */
+export async function build(names = BUNDLE_NAMES) {
+  const options = names.map((name) => bundleOptions(name, 'production'));
+  // Imported late, since it may only just have been installed.
+  const esbuild = await import('esbuild');
+  prepareOutput(names);
+  const results = await Promise.allSettled(options.map((each) => esbuild.build(each)));
+  const failed = names.filter((_, index) => results[index]?.status === 'rejected');
+  if (failed.length > 0) throw new Error(`Could not build ${failed.join(', ')}.`);
+  if (names === BUNDLE_NAMES) await writeFile(STAMP, '');
+}
+
+export async function ensureBuilt() {
+  const builtAt = statSync(STAMP, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const sources = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' });
+  const inputs = [
+    ...sources.map((file) => join('src', file)),
+    ...['package.json', 'package-lock.json', 'tsconfig.json', 'scripts/bundles.mjs'],
+  ];
+  if (inputs.some((file) => statSync(join(ROOT, file)).mtimeMs >= builtAt)) await build();
+}

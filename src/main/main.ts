@@ -1,0 +1,44 @@
+import { app, session } from 'electron';
+import { join } from 'node:path';
+import { parseMonitorFlags } from '../node/flags';
+import { Monitor } from '../node/monitor';
+import { registerAppScheme, serveBundle } from './app-protocol';
+import { connectPage } from './connect-page';
+import { disableNetworking, lockDownSession } from './lockdown';
+import { clearDefaultMenu, installMenu } from './menu';
+import type { PageFeed } from './page-feed';
+import { utilityChild } from './utility-child';
+import { openWindow } from './window';
+
+const EXIT_MISUSE = 2;
+
+async function start(): Promise<void> {
+  const flags = parseMonitorFlags(process.argv.slice(1));
+  // Started from a script rather than a package, the app would share Electron's own profile.
+  app.setName('Stallwatch');
+  registerAppScheme();
+  disableNetworking();
+  clearDefaultMenu();
+  await app.whenReady();
+
+  // The sampler goes first, so that its first interval passes while the window opens.
+  let feed: PageFeed | null = null;
+  const monitor = new Monitor({
+    ...flags,
+    launchSampler: utilityChild(join(__dirname, 'sampler.cjs'), 'Stallwatch sampler'),
+    launchNvmlReader: utilityChild(join(__dirname, 'nvml-reader.cjs'), 'Stallwatch GPU reader'),
+    onUpdate: (update) => feed?.publish(update),
+  });
+  app.on('will-quit', () => monitor.stop());
+  app.on('window-all-closed', () => app.quit());
+
+  lockDownSession(session.defaultSession);
+  serveBundle(join(__dirname, 'renderer'));
+  feed = connectPage(openWindow(join(__dirname, 'preload.cjs')), monitor, flags.root);
+  installMenu({ devTools: !app.isPackaged });
+}
+
+start().catch((error: Error) => {
+  console.error(`stallwatch: ${error.message}`);
+  app.exit(EXIT_MISUSE);
+});

@@ -1,0 +1,45 @@
+import type { Monitor } from '../node/monitor';
+import type { Update } from '../shared/api';
+
+/** Passes the monitor's updates to the page, but only while someone can see them. */
+export class PageFeed {
+  private subscribed = false;
+  private visible = true;
+  private wantsProcesses = false;
+
+  constructor(
+    private readonly monitor: Pick<Monitor, 'recording' | 'state' | 'watchProcesses'>,
+    private readonly send: (update: Update) => void,
+  ) {}
+
+  publish(update: Update): void {
+    if (this.subscribed && this.visible) this.send(update);
+  }
+
+  subscribe(): void {
+    this.subscribed = true;
+    this.catchUp();
+  }
+
+  /** The page has gone, and what it asked for with it. */
+  forgetPage(): void {
+    this.subscribed = false;
+    this.watchProcesses(false);
+  }
+
+  watchProcesses(watch: boolean): void {
+    this.wantsProcesses = watch;
+    this.monitor.watchProcesses(watch && this.visible);
+  }
+
+  setVisible(visible: boolean): void {
+    if (visible === this.visible) return;
+    this.visible = visible;
+    this.watchProcesses(this.wantsProcesses);
+    this.catchUp();
+  }
+
+  private catchUp(): void {
+    this.publish({ history: this.monitor.recording.toHistory(), state: this.monitor.state });
+  }
+}

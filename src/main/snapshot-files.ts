@@ -1,0 +1,35 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+/** Local time, without the colons that Windows forbids. */
+function timestamp(time: Date): string {
+  const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '');
+}
+
+/** Writes one file per extension under a name that none has yet, or nothing. Returns the names. */
+export async function writeSnapshotFiles(
+  folder: string,
+  time: Date,
+  contentByExtension: Record<string, string | Uint8Array>,
+): Promise<string[]> {
+  await mkdir(folder, { recursive: true });
+  for (let attempt = 1; ; attempt++) {
+    const stem = `stallwatch-${timestamp(time)}${attempt > 1 ? `-${attempt}` : ''}`;
+    const ours: string[] = [];
+    try {
+      for (const [extension, content] of Object.entries(contentByExtension)) {
+        const name = `${stem}.${extension}`;
+        ours.push(name);
+        // Private, since a snapshot shows command lines.
+        await writeFile(join(folder, name), content, { flag: 'wx', mode: 0o600 });
+      }
+      return ours;
+    } catch (error) {
+      const nameTaken = (error as NodeJS.ErrnoException).code === 'EEXIST';
+      if (nameTaken) ours.pop();
+      await Promise.allSettled(ours.map((name) => rm(join(folder, name))));
+      if (!nameTaken) throw error;
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { BrowserWindow, nativeTheme } from 'electron';
+import { PAGE_URL } from './app-url';
+import { lockDownContents } from './lockdown';
+
+/** Keeps a page that crashes as it loads from taking a core away from the job. */
+const MIN_MS_BETWEEN_RECOVERIES = 3000;
+
+function backgroundColor(): string {
+  return nativeTheme.shouldUseDarkColors ? '#0f1115' : '#f6f7f9';
+}
+
+export function openWindow(preload: string): BrowserWindow {
+  const window = new BrowserWindow({
+    title: 'Stallwatch',
+    width: 1280,
+    height: 820,
+    minWidth: 900,
+    minHeight: 600,
+    useContentSize: true,
+    autoHideMenuBar: true,
+    backgroundColor: backgroundColor(),
+    webPreferences: {
+      preload,
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+      webgl: false,
+    },
+  });
+  const followTheme = () => window.setBackgroundColor(backgroundColor());
+  nativeTheme.on('updated', followTheme);
+  window.on('closed', () => nativeTheme.off('updated', followTheme));
+  lockDownContents(window.webContents);
+  reloadAfterCrashes(window);
+  void window.loadURL(PAGE_URL);
+  return window;
+}
+
+function reloadAfterCrashes(window: BrowserWindow): void {
+  let recoveredAt = -Infinity;
+  let timer: NodeJS.Timeout | undefined;
+  window.webContents.on('render-process-gone', () => {
+    const delayMs = Math.max(0, recoveredAt + MIN_MS_BETWEEN_RECOVERIES - performance.now());
+    timer = setTimeout(() => {
+      recoveredAt = performance.now();
+      window.webContents.reload();
+    }, delayMs);
+  });
+  window.on('closed', () => clearTimeout(timer));
+}
+
+export function onVisibilityChange(
+  window: BrowserWindow,
+  listener: (visible: boolean) => void,
+): void {
+  window.on('minimize', () => listener(false));
+  window.on('hide', () => listener(false));
+  window.on('restore', () => listener(true));
+  window.on('show', () => listener(true));
+  // A window that was maximised comes back with this instead of `restore` on some systems.
+  window.on('maximize', () => listener(true));
+}
