@@ -25,7 +25,11 @@ function nodeBundle(name, entry) {
 
 /** @type {Record<string, BuildOptions>} */
 const BUNDLES = {
-  main: nodeBundle('main', 'src/main/main.ts'),
+  main: {
+    ...nodeBundle('main', 'src/main/main.ts'),
+    loader: { '.png': 'file' },
+    assetNames: '[name]',
+  },
   preload: nodeBundle('preload', 'src/preload/preload.ts'),
   sampler: nodeBundle('sampler', 'src/node/sampler/entry.ts'),
   'nvml-reader': nodeBundle('nvml-reader', 'src/node/gpu/nvml-reader.ts'),

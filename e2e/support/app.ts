@@ -2,12 +2,9 @@ import { _electron, type ElectronApplication, type Page } from '@playwright/test
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DIST, ROOT } from '../../scripts/paths.mjs';
-import {
-  findRuntime,
-  runtimeEnvironment,
-  sandboxSwitches,
-} from '../../src/cli/electron-runtime.mjs';
+import { DIST } from '../../scripts/paths.mjs';
+import { runtimeEnvironment } from '../../src/cli/electron-runtime.mjs';
+import { electronCommand } from './runtime';
 
 export interface LaunchOptions {
   args?: string[];
@@ -24,26 +21,15 @@ export interface RunningApp {
   close: () => Promise<void>;
 }
 
-export function installedRuntime() {
-  const runtime = findRuntime(ROOT);
-  if (!runtime) throw new Error('No Electron runtime was found: run `npm test -- e2e`.');
-  return runtime;
-}
-
 /** Starts the built app in real Electron, with a profile and a downloads folder of its own. */
 export async function launchApp({ args = [], env, size }: LaunchOptions = {}): Promise<RunningApp> {
-  const runtime = installedRuntime();
   const home = mkdtempSync(join(tmpdir(), 'stallwatch-e2e-'));
   const downloads = join(home, 'downloads');
   mkdirSync(downloads);
+  const command = electronCommand(join(DIST, 'main.cjs'), join(home, 'profile'), args);
   const app = await _electron.launch({
-    executablePath: runtime.executable,
-    args: [
-      ...sandboxSwitches(runtime),
-      `--user-data-dir=${join(home, 'profile')}`,
-      join(DIST, 'main.cjs'),
-      ...args,
-    ],
+    executablePath: command.executable,
+    args: command.args,
     env: { ...runtimeEnvironment(), ...env },
     // Left alone, Playwright switches the sandbox off and forces the light theme.
     chromiumSandbox: true,

@@ -16,6 +16,8 @@ async function start(): Promise<void> {
   const flags = parseMonitorFlags(process.argv.slice(1));
   // Started from a script rather than a package, the app would share Electron's own profile.
   app.setName('Stallwatch');
+  // The GPU and its memory belong to the job, and our drawing would show in its figures.
+  app.disableHardwareAcceleration();
   registerAppScheme();
   disableNetworking();
   clearDefaultMenu();

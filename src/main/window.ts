@@ -1,4 +1,6 @@
 import { BrowserWindow, nativeTheme } from 'electron';
+import { join } from 'node:path';
+import icon from '../../build/icon.png';
 import { PAGE_URL } from './app-url';
 import { lockDownContents } from './lockdown';
 
@@ -12,6 +14,7 @@ function backgroundColor(): string {
 export function openWindow(preload: string): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Stallwatch',
+    icon: join(__dirname, icon),
     width: 1280,
     height: 820,
     minWidth: 900,

@@ -1,0 +1,68 @@
+import { Argument, InvalidArgumentError, program } from 'commander';
+import { availableParallelism, cpus } from 'node:os';
+import { allPids } from '../e2e/support/process-tree';
+import { accuracy } from './accuracy';
+import type { Benchmark, Result, Settings } from './benchmark';
+import { launch } from './launch';
+import { minimised, record, visible } from './overhead';
+import { soak } from './soak';
+import { Stage } from './stage';
+
+const PROCESSES = 500;
+const BENCHMARKS = { record, visible, minimised, launch, accuracy, soak };
+type Name = keyof typeof BENCHMARKS;
+const NAMES = Object.keys(BENCHMARKS) as Name[];
+
+function positive(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number above zero.');
+}
+
+async function perform(name: Name, benchmark: Benchmark, settings: Settings): Promise<Result[]> {
+  const stage = new Stage();
+  const clear = () => stage.clear();
+  process.on('exit', clear);
+  try {
+    stage.padTo(PROCESSES);
+    console.log(`\n${name}, among ${allPids().length} processes`);
+    return await benchmark(stage, settings);
+  } catch (error) {
+    return [{ what: name, figure: (error as Error).message, target: 'to run', met: false }];
+  } finally {
+    process.off('exit', clear);
+    await stage.clearAndWait();
+  }
+}
+
+function printTable(results: Result[]): void {
+  const width = (key: 'what' | 'figure') => Math.max(...results.map((it) => it[key].length));
+  console.log();
+  for (const { what, figure, target, met } of results) {
+    const cells = [what.padEnd(width('what')), figure.padEnd(width('figure')), target];
+    console.log([met ? 'pass' : 'MISS', ...cells].join('  '));
+  }
+}
+
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+await program
+  .name('npm run bench --')
+  .addArgument(
+    new Argument('[names...]').choices(NAMES).default(
+      NAMES.filter((name) => name !== 'soak'),
+      'all but soak',
+    ),
+  )
+  .option('--seconds <n>', 'length of a measured window', positive, 60)
+  .option('--warm-up-seconds <n>', 'time allowed to settle before it', positive, 30)
+  .option('--launches <n>', 'launches to take the median of', positive, 7)
+  .option('--minutes <n>', 'length of the soak', positive, 30)
+  .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)
+  .action(async (names: Name[], settings: Settings) => {
+    console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+    const results: Result[] = [];
+    for (const name of names) results.push(...(await perform(name, BENCHMARKS[name], settings)));
+    printTable(results);
+    if (results.some(({ met }) => !met)) process.exitCode = 1;
+  })
+  .parseAsync();

@@ -1,0 +1,55 @@
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { expect, test } from '@playwright/test';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { ROOT } from '../../scripts/paths.mjs';
+import { sandboxSwitches } from '../../src/cli/electron-runtime.mjs';
+import { createStandInNvml } from '../../test/support/nvml';
+import { DEBUGGING_SWITCH, spawnApp } from '../support/spawn-app';
+import { collectUpdates, waitForFigures } from '../support/updates';
+
+test.skip(process.platform !== 'linux', 'Only the Linux package is built here.');
+
+const dir = join(
+  ROOT,
+  'release',
+  `linux-${process.arch === 'x64' ? '' : `${process.arch}-`}unpacked`,
+);
+const executable = join(dir, 'stallwatch');
+
+const [OFF, ON] = [...Buffer.from('01')];
+
+test.beforeAll(() => {
+  test.setTimeout(240_000);
+  execFileSync(process.execPath, [join(ROOT, 'scripts/package.mjs')], {
+    env: { ...process.env, STALLWATCH_DIST: '' },
+  });
+});
+
+test('the packaged app starts, samples, and reads a GPU through koffi', async () => {
+  const nvml = createStandInNvml({ gpus: [{ busyPercent: 73 }] });
+  const profile = `--user-data-dir=${test.info().outputPath('profile')}`;
+  const args = [...sandboxSwitches({ dir, executable }), profile, DEBUGGING_SWITCH, '--no-job'];
+  const app = spawnApp({ executable, args }, nvml.env);
+  try {
+    const page = await app.attach();
+    await waitForFigures(page);
+    const updates = await collectUpdates(page);
+    await expect
+      .poll(async () => (await updates()).findLast((it) => it.frame)?.frame?.values)
+      .toMatchObject({ 'gpu.0.busy': 73, 'mem.total': expect.any(Number) });
+  } finally {
+    await app.stop();
+    nvml.dispose();
+  }
+});
+
+test('the packaged app cannot be used as Node or given other code', async () => {
+  expect(await getCurrentFuseWire(executable)).toMatchObject({
+    [FuseV1Options.RunAsNode]: OFF,
+    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: OFF,
+    [FuseV1Options.EnableNodeCliInspectArguments]: OFF,
+    [FuseV1Options.GrantFileProtocolExtraPrivileges]: OFF,
+    [FuseV1Options.OnlyLoadAppFromAsar]: ON,
+  });
+});

@@ -1,0 +1,30 @@
+appId: app.stallwatch
+directories:
+  output: release
+files:
+  - dist/*.cjs
+  - dist/*.png
+  - dist/renderer/**
+  # The CLI needs a Node of its own, since runAsNode is off.
+  - '!dist/cli.cjs'
+# koffi ships prebuilt for Node-API, so the same binary loads in Electron.
+npmRebuild: false
+electronLanguages: [en-US]
+electronFuses:
+  runAsNode: false
+  enableCookieEncryption: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  loadBrowserProcessSpecificV8Snapshot: false
+  grantFileProtocolExtraPrivileges: false
+  resetAdHocDarwinSignature: true
+linux:
+  target: dir
+  category: System
+mac:
+  target: dir
+  category: public.app-category.developer-tools
+win:
+  target: dir

@@ -1,0 +1,5 @@
+declare module '*.png' {
+  /** Relative to the bundle. */
+  const path: string;
+  export default path;
+}

@@ -1,0 +1,51 @@
+import type { WebFrameMain } from 'electron';
+import { describe, expect, it, vi } from 'vitest';
+import { PAGE_URL } from './app-url';
+import { requestGate, type RequestHandlers } from './request-gate';
+
+const frame = (url: string) => ({ url }) as WebFrameMain;
+
+function gateFor(mainFrame: WebFrameMain) {
+  const handler = vi.fn(() => 'handled');
+  const handlers = new Proxy({} as RequestHandlers, { get: () => handler });
+  return { gate: requestGate({ mainFrame }, handlers), handler };
+}
+
+describe('requestGate', () => {
+  const page = frame(PAGE_URL);
+
+  it('passes on a valid request, less any fields that it does not know', () => {
+    const { gate, handler } = gateFor(page);
+    const reply = gate({ senderFrame: page }, 'chooseJob', { mode: 'pid', pid: 7, extra: true });
+    expect(reply).toBe('handled');
+    expect(handler).toHaveBeenCalledExactlyOnceWith({ mode: 'pid', pid: 7 });
+  });
+
+  const navigatedAway = frame('app://elsewhere/index.html');
+  it.each([
+    ['a frame that has gone', page, null],
+    ['a subframe with the same URL', page, frame(PAGE_URL)],
+    ['the main frame on another page', navigatedAway, navigatedAway],
+  ])('refuses %s', (_, mainFrame, senderFrame) => {
+    const { gate, handler } = gateFor(mainFrame);
+    expect(() => gate({ senderFrame }, 'watchProcesses', true)).toThrow('sender');
+    expect(handler).not.toHaveBeenCalled();
+  });
+
+  it.each([
+    ['constructor', undefined],
+    [7, undefined],
+    ['setInterval', NaN],
+    ['setInterval', 99],
+    ['setInterval', 10_001],
+    ['endProcess', { pid: 0, startTime: 1, force: false }],
+    ['endProcess', { pid: -1, startTime: 1, force: true }],
+    ['endProcess', { pid: 7, force: true }],
+    ['chooseJob', { mode: 'pid', pid: 1.5 }],
+    ['revealSnapshot', '/some/path'],
+  ])('refuses %s with %j', (name, payload) => {
+    const { gate, handler } = gateFor(page);
+    expect(() => gate({ senderFrame: page }, name, payload)).toThrow('Refused');
+    expect(handler).not.toHaveBeenCalled();
+  });
+});
