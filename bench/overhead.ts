@@ -35,8 +35,10 @@ export const minimised: Benchmark = async (stage, settings) => {
   const app = startApp(stage, ['--no-job']);
   // The page first gets to load and draw, as it would before anyone minimised it.
   await sleep(5000);
-  const window = ['search', '--sync', '--onlyvisible', '--pid', String(app.pid)];
-  execFileSync('xdotool', [...window, 'windowminimize', '--sync'], { timeout: 30_000 });
+  const search = ['search', '--sync', '--all', '--onlyvisible', '--pid', String(app.pid)];
+  execFileSync('xdotool', [...search, '--name', 'Stallwatch', 'windowminimize', '--sync'], {
+    timeout: 30_000,
+  });
   const [ours, btop] = await measureSideBySide([app, startBtop(stage)], settings);
   const peer = { name: 'btop', percent: btop.cpuPercent, factor: 1 };
   return [cpuAgainstPeer('App, minimised, no job', ours.cpuPercent, peer)];

@@ -54,6 +54,10 @@ export function pssMegabytes(pid: number): number {
 
 /** Chromium's name for the process's role, or else the program's. */
 export function roleOf(pid: number): string {
+  // These two may keep the command line of the zygote that they were forked from.
+  const threads = readdirSync(`/proc/${pid}/task`).map((id) => readProc(pid, `task/${id}/comm`));
+  if (threads.includes('Compositor\n')) return 'renderer';
+  if (threads.includes('VizCompositorTh\n')) return 'gpu-process';
   const command = readProc(pid, 'cmdline');
   const role = /--utility-sub-type=(\w+)/.exec(command) ?? /--type=([\w-]+)/.exec(command);
   return role?.[1] ?? readProc(pid, 'comm').trim();
