@@ -128,7 +128,10 @@ export function pcieCountersRequest(): DataView {
   return array;
 }
 
-/** Bytes so far. A counter under 64 bits can wrap several times a second, so it is refused. */
+/**
+ * Bytes so far. nvml.h warns that these wrap without saying where, and 32 bits would wrap several
+ * times a second. So they are believed only once one has shown that it is wider.
+ */
 export function decodePcieCounters(array: DataView): PcieTraffic | null {
   const [send, receive] = entryOffsets(array, PCIE_COUNTER_COUNT, FIELD_VALUE_BYTES).map(
     (offset) =>
@@ -137,5 +140,6 @@ export function decodePcieCounters(array: DataView): PcieTraffic | null {
         ? bytesAt(array, offset + 32)
         : null,
   );
-  return send == null || receive == null ? null : { send, receive };
+  if (send == null || receive == null) return null;
+  return Math.max(send, receive) >= 2 ** 32 ? { send, receive } : null;
 }

@@ -72,13 +72,14 @@ describe('structs', () => {
   });
 
   it.each([
-    ['64-bit', 3, 0, { send: 5, receive: 6 }],
-    ['32-bit', 1, 0, null],
-    ['unsupported', 3, 3, null],
-  ])('reads %s PCIe counters', (_, type, status, expected) => {
+    ['64-bit', 3, 0, 1, { send: 5, receive: 2 ** 32 + 6 }],
+    ['possibly narrow', 3, 0, 0, null],
+    ['32-bit', 1, 0, 1, null],
+    ['unsupported', 3, 3, 1, null],
+  ])('reads %s PCIe counters', (_, type, status, highWord, expected) => {
     const fields = new Uint32Array(pcieCountersRequest().buffer);
     fields.set([type, status, 5], 6);
-    fields.set([type, status, 6], 16);
+    fields.set([type, status, 6, highWord], 16);
     expect(decodePcieCounters(new DataView(fields.buffer))).toEqual(expected);
   });
 });

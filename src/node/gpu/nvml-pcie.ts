@@ -13,31 +13,23 @@ const SPOT_CHECK_EVERY_MS = 5000;
 
 /** Measures one GPU's PCIe traffic, in bytes per second. */
 export class NvmlPcie {
-  /** Null once this GPU has shown that it has no usable counters. */
-  private counters: Counters<PcieTraffic> | null = new Counters();
+  private readonly counters = new Counters<PcieTraffic>();
   private spotCheck: { traffic: PcieTraffic | null; atMs: number } | undefined;
 
   constructor(private readonly device: NvmlDevice) {}
 
   read(mayBlock: boolean): PcieTraffic | null {
-    if (this.counters) {
-      const totals = this.device.query(
-        'nvmlDeviceGetFieldValues',
-        pcieCountersRequest(),
-        decodePcieCounters,
-        PCIE_COUNTER_COUNT,
-      );
-      if (totals) {
-        const change = this.counters.advance(totals, performance.now());
-        if (!change.before) return null;
-        const send = perSecond(change, (bytes) => bytes.send);
-        const receive = perSecond(change, (bytes) => bytes.receive);
-        if (send !== null && receive !== null) return { send, receive };
-      }
-      // A counter that wrapped once is narrower than it claims, and can also wrap unseen.
-      this.counters = null;
-    }
-    return this.spotChecked(mayBlock);
+    const totals = this.device.query(
+      'nvmlDeviceGetFieldValues',
+      pcieCountersRequest(),
+      decodePcieCounters,
+      PCIE_COUNTER_COUNT,
+    );
+    if (!totals) return this.spotChecked(mayBlock);
+    const change = this.counters.advance(totals, performance.now());
+    const send = perSecond(change, (bytes) => bytes.send);
+    const receive = perSecond(change, (bytes) => bytes.receive);
+    return send === null || receive === null ? null : { send, receive };
   }
 
   /** The driver watches the link for 20 ms in each direction, so this is done rarely. */

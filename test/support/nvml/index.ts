@@ -65,6 +65,8 @@ export interface StandInNvml {
   update(state: StandInState): void;
   /** The PID of the caller, for each time that this has happened. */
   callers(event: 'init' | 'hang' | 'pcieThroughput'): number[];
+  /** Leaves a file that cannot be loaded, which also hides a real driver further along the path. */
+  breakLibrary(): void;
   dispose(): void;
 }
 
@@ -97,10 +99,11 @@ function stateText({ driver, init, gpus }: StandInState): string {
 export function createStandInNvml(state: StandInState): StandInNvml {
   const { driver = '590.48.01' } = state;
   const folder = mkdtempSync(join(tmpdir(), 'stand-in-nvml-'));
+  const library = join(folder, 'libnvidia-ml.so.1');
   const stateFile = join(folder, 'state');
   const callsFile = join(folder, 'calls');
   execFileSync('cc', [
-    ...['-shared', '-fPIC', '-Wall', '-o', join(folder, 'libnvidia-ml.so.1'), SOURCE],
+    ...['-shared', '-fPIC', '-Wall', '-o', library, SOURCE],
     `-DDRIVER=${parseInt(driver)}`,
     `-DSTATE_FILE=${JSON.stringify(stateFile)}`,
     `-DCALLS_FILE=${JSON.stringify(callsFile)}`,
@@ -121,6 +124,7 @@ export function createStandInNvml(state: StandInState): StandInNvml {
       [...readFileSync(callsFile, 'utf8').matchAll(new RegExp(`^${event} (\\d+)$`, 'gm'))].map(
         ([, pid]) => Number(pid),
       ),
+    breakLibrary: () => writeFileSync(library, ''),
     dispose: () => rmSync(folder, { recursive: true, force: true }),
   };
 }

@@ -208,7 +208,7 @@ static int pcieCounter(Device *device, Field *field) {
   if (*then) device->pcieBytes[direction] += rate * (now - *then);
   *then = now;
   field->type = 3;
-  field->value = device->pcieBytes[direction];
+  field->value = (1ull << 40) + device->pcieBytes[direction];
   if (wide(device, "pcieCounterWrapsAt", &wrapsAt) == OK) field->value %= wrapsAt;
   return OK;
 }
@@ -299,10 +299,12 @@ int nvmlDeviceGetCurrentClocksEventReasons(Device *device, u64 *result) {
 }
 #endif
 
+#if DRIVER > 535
+int nvmlDeviceGetRunningProcessDetailList(void) { return NOT_SUPPORTED; }
+#endif
+
 #if DRIVER >= 560
 typedef struct { u32 version; int sensor; u32 celsius; } Temperature;
-
-int nvmlDeviceGetRunningProcessDetailList(void) { return NOT_SUPPORTED; }
 
 int nvmlDeviceGetTemperatureV(Device *device, Temperature *result) {
   if (result->version != STRUCT_VERSION(Temperature, 1)) return VERSION_MISMATCH;
