@@ -2,6 +2,7 @@ import type { TimeRange } from '../shared/frame';
 import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Report, Verdict } from '../shared/report';
 import { diagnose } from './diagnosis/diagnose';
+import { rowsOfMainJob } from './diagnosis/observation';
 import type { Recording } from './recording/recording';
 import { summarise } from './recording/summary';
 
@@ -19,7 +20,7 @@ export function buildReport(
 ): Report {
   const rows = recording.rowsIn(range);
   const [first, last] = [rows[0], rows.at(-1)];
-  const job = rows.findLast((row) => row.job)?.job;
+  const { job } = rowsOfMainJob(rows);
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
   return {
     format: 1,

@@ -68,6 +68,11 @@ export class Monitor {
     this.configureSampler();
   }
 
+  /** Asks for a frame that covers the time since the last one. */
+  flush(): void {
+    this.sampler?.send({ type: 'flush' });
+  }
+
   stop(): void {
     this.stopped = true;
     clearInterval(this.watchdog);

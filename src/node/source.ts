@@ -41,7 +41,7 @@ export interface ScanRequest {
 
 export interface ProcessSource {
   /** Every live process. Never waits, and may throw a `CollectorFault`. */
-  scan(request: ScanRequest): Iterable<ProcessReading>;
+  scan(request: ScanRequest): readonly ProcessReading[];
   /** The start time of the process that has this PID right now; null if none does. */
   startTimeOf(pid: number): Promise<number | null>;
   /** The processes that have a GPU open; null where the driver's PIDs are known to be ours. */

@@ -23,6 +23,10 @@ export interface ProcessReading extends ProcessIdentity, ProcessCounters {
   /** Belongs to the user who runs Stallwatch. */
   own: boolean;
   kernel: boolean;
+  /** It is a copy of its parent, with the same program and open files. */
+  forked?: boolean;
+  /** It has a machine-learning library loaded, where the source can tell. */
+  framework?: boolean;
   state: ProcessState;
   threads: number | null;
   residentBytes: number | null;

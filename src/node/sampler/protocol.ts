@@ -11,7 +11,9 @@ export interface SamplerSettings {
 export type SamplerRequest =
   /** The first of these starts the sampler. */
   | { type: 'configure'; root: string; settings: SamplerSettings }
-  | { type: 'gpu'; report: GpuReport };
+  | { type: 'gpu'; report: GpuReport }
+  /** Close the current interval now. */
+  | { type: 'flush' };
 
 export type SamplerState = Pick<
   LiveState,

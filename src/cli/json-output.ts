@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { UsageError } from '../node/flags';
+
+function cannotWrite(path: string, error: unknown): string {
+  return `Cannot write ${JSON.stringify(path)} (${(error as NodeJS.ErrnoException).code})`;
+}
+
+/** Checks the destination now, so that a long recording is not made for nothing. */
+export function prepareJsonOutput(path: string): (value: unknown) => void {
+  const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+  if (path === '-') {
+    // A reader such as `head` may leave early.
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+    });
+    return (value) => void process.stdout.write(serialise(value));
+  }
+  try {
+    const existing = fs.statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) throw Object.assign(new Error(), { code: 'it is a folder' });
+    fs.accessSync(existing ? path : dirname(path), fs.constants.W_OK);
+  } catch (error) {
+    throw new UsageError(
+      `${cannotWrite(path, error)}. Give --json a file in a folder that you can write to.`,
+    );
+  }
+  return (value) => {
+    try {
+      fs.writeFileSync(path, serialise(value), { mode: 0o600 });
+    } catch (error) {
+      process.stdout.write(serialise(value));
+      throw new UsageError(`${cannotWrite(path, error)}, so the report went to stdout instead.`);
+    }
+  };
+}

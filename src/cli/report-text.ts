@@ -1,0 +1,112 @@
+import { styleText } from 'node:util';
+import { format, formatDuration } from '../shared/format';
+import { describeMetric, type MetricId } from '../shared/metrics';
+import type { Report, Verdict } from '../shared/report';
+import { plainText } from './terminal';
+
+type Style = Parameters<typeof styleText>[0];
+
+const BAR_WIDTH = 24;
+const LABEL_WIDTH = 25;
+const COLUMN_WIDTH = 12;
+const SEVERITY_STYLES: Record<Verdict['severity'], Style> = {
+  none: 'bold',
+  ok: ['bold', 'green'],
+  notice: ['bold', 'yellow'],
+  serious: ['bold', 'red'],
+};
+const MACHINE_ROWS: [string, MetricId][] = [
+  ['CPU', 'cpu.busy'],
+  ['Memory', 'mem.used'],
+  ['GPU', 'gpu.busy'],
+  ['VRAM', 'gpu.memUsed'],
+  ['Disk read', 'disk.read'],
+  ['Disk write', 'disk.write'],
+];
+const JOB_ROWS: MetricId[] = [
+  'job.cpu',
+  'job.mem',
+  'job.gpuBusy',
+  'job.gpuMem',
+  'job.read',
+  'job.write',
+];
+
+export function renderReport(report: Report, terminal: NodeJS.WriteStream): string {
+  const { verdict, job, metrics } = report;
+  const coloured = terminal.isTTY && terminal.hasColors();
+  const paint = (style: Style, text: string): string =>
+    coloured ? styleText(style, text, { validateStream: false }) : text;
+  const columns = (label: string, cells: string[]): string =>
+    (
+      label.padEnd(LABEL_WIDTH) + cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')
+    ).trimEnd();
+
+  function table(title: string, rows: [string, MetricId][]): string[] {
+    const lines = rows.flatMap(([label, id]) => {
+      const { unit, limit } = describeMetric(id);
+      const summary = metrics[id];
+      if (!summary) return [];
+      const ceiling = limit ? [metrics[limit]?.max ?? null] : [];
+      return columns(
+        `  ${label}`,
+        [summary.mean, summary.max, ...ceiling].map((value) => format(value, unit)),
+      );
+    });
+    return lines.length > 0
+      ? [paint('dim', columns(title, ['mean', 'peak', 'limit'])), ...lines]
+      : [];
+  }
+
+  const list = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [paint('dim', title), ...lines.map((line) => `  ${plainText(line)}`)] : [];
+
+  const timeUses = Object.entries(metrics)
+    .flatMap(([id, { mean }]) =>
+      id.startsWith('job.time.') && mean !== null && mean >= 0.5
+        ? { id: id as MetricId, mean }
+        : [],
+    )
+    .sort((a, b) => b.mean - a.mean)
+    .map(({ id, mean }) => {
+      const bar = '█'.repeat(Math.round((mean / 100) * BAR_WIDTH));
+      return `${describeMetric(id).label.padEnd(LABEL_WIDTH)}${format(mean, 'percent').padStart(4)} ${bar}`;
+    });
+  const missing = Object.entries(report.collectors).flatMap(([id, { state, reason }]) =>
+    // Features that a machine simply lacks are no news, except for the GPU.
+    reason && state !== 'starting' && (state !== 'unsupported' || id === 'gpu') ? reason : [],
+  );
+  const subject = job ? `${job.name} (PID ${job.pid})` : 'no job';
+  const title = [report.machine.hostname, subject, formatDuration(report.durationSeconds * 1000)]
+    .filter(Boolean)
+    .join(' · ');
+
+  const sections = [
+    [paint('dim', plainText(title))],
+    [
+      paint(SEVERITY_STYLES[verdict.severity], plainText(verdict.headline)),
+      paint('dim', `${verdict.cause}, ${verdict.confidence} confidence`),
+    ],
+    list(
+      'Evidence',
+      verdict.evidence.map(({ text }) => text),
+    ),
+    list(
+      'What to try',
+      verdict.advice.map(({ text }) => text),
+    ),
+    job ? list('Where the time went', timeUses) : [],
+    job
+      ? table(
+          'Job',
+          JOB_ROWS.map((id) => [describeMetric(id).label, id]),
+        )
+      : [],
+    table('Machine', MACHINE_ROWS),
+    list('Not measured', missing),
+  ];
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}

@@ -1,0 +1,28 @@
+import type { TimeRange } from '../../shared/frame';
+import type { Cause, Verdict } from '../../shared/report';
+import type { Recording } from '../recording/recording';
+import { observe } from './observation';
+import type { Rule } from './rule';
+import { cpuBound } from './rules/cpu-bound';
+import { diskRead } from './rules/disk-read';
+import { gpuBound } from './rules/gpu-bound';
+import { idle } from './rules/idle';
+import { memoryPressure } from './rules/memory-pressure';
+import { unknown } from './rules/unknown';
+import { vramPressure } from './rules/vram-pressure';
+
+/** The first that fires decides. Swapping reads from the disk, so memory is asked before the disk. */
+const RULES: Rule[] = [idle, memoryPressure, diskRead, vramPressure, gpuBound, cpuBound];
+
+export function diagnose(
+  recording: Recording,
+  range: TimeRange,
+  incumbent: Cause | null = null,
+): Verdict {
+  const observation = observe(recording, range, incumbent);
+  for (const rule of RULES) {
+    const verdict = rule(observation);
+    if (verdict) return verdict;
+  }
+  return unknown(observation);
+}

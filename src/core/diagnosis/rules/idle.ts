@@ -1,0 +1,56 @@
+import { gpusInUse } from '../gpus';
+import { NO_LOSS, type Rule } from '../rule';
+import { readRateOf } from '../storage';
+import { largestStall } from '../waits';
+import { advise, citeCpu, citeGpu } from '../wording';
+
+/** A desktop is never quite still, so a machine is allowed more than a job is. */
+const QUIET = {
+  job: { cores: 0.05, bytesPerSecond: 2e5 },
+  machine: { cores: 0.75, bytesPerSecond: 5e6 },
+};
+const QUIET_GPU = 0.05;
+/** A job that is starved does no more than one that is idle, but spends the time waiting. */
+const STARVED = 0.2;
+
+export const idle: Rule = (observation) => {
+  const { job, mean } = observation;
+  const busy = mean('cpu.busy');
+  const cores = job
+    ? mean('job.cpu')
+    : busy === null
+      ? null
+      : (busy / 100) * Math.max(2, mean('cpu.cores') ?? 0);
+  const quiet = QUIET[job ? 'job' : 'machine'];
+  const gpu = gpusInUse(observation).at(-1);
+  const traffic =
+    (readRateOf(observation)?.rate ?? 0) + (mean(job ? 'job.write' : 'disk.write') ?? 0);
+  // Other people's work on a shared GPU does not make this job busy.
+  const gpuBusy =
+    (job && gpu ? (mean(`job.gpu.${gpu.id}.busy`) ?? gpu.busy * 100) / 100 : gpu?.busy) ?? 0;
+  if (
+    cores === null ||
+    cores >= quiet.cores ||
+    traffic >= quiet.bytesPerSecond ||
+    gpuBusy >= QUIET_GPU
+  )
+    return null;
+  if (
+    (largestStall(observation)?.share ?? 0) >= STARVED ||
+    (!job && (mean('mem.pressure') ?? 0) >= STARVED * 100)
+  )
+    return null;
+  return {
+    cause: 'idle',
+    confidence: 'high',
+    severity: 'none',
+    headline: job ? `${job.name} is idle.` : 'Nothing is training.',
+    ...NO_LOSS,
+    evidence: [...citeCpu(observation), ...citeGpu(gpu)],
+    advice: advise(
+      job &&
+        gpu &&
+        `It still holds GPU ${gpu.id}. If it has finished, ending it frees that memory.`,
+    ),
+  };
+};

@@ -1,0 +1,50 @@
+import { gpusInUse } from '../gpus';
+import { severityOf, slack, type Rule } from '../rule';
+import { largestStall } from '../waits';
+import { advise, asBytes, asPercent, citeGpu } from '../wording';
+
+/** Caching allocators fill VRAM in healthy jobs too, so the GPU must also be held back. */
+const SATURATED = 0.95;
+const HELD_BACK_BELOW = 0.7;
+
+export const vramPressure: Rule = (observation) => {
+  const { mean } = observation;
+  const give = slack(observation, 'vram-pressure');
+  for (const gpu of gpusInUse(observation)) {
+    const [used, total] = [mean(`gpu.${gpu.id}.memUsed`), mean(`gpu.${gpu.id}.memTotal`)];
+    if (
+      used === null ||
+      !total ||
+      used / total < SATURATED - give / 2 ||
+      gpu.busy >= HELD_BACK_BELOW + give
+    )
+      continue;
+    const lostShare = 1 - gpu.busy;
+    const stall = largestStall(observation);
+    // A GPU that waits for its input would idle however much memory it had.
+    if (stall && stall.share >= lostShare / 2) continue;
+    const others = used - (mean(`job.gpu.${gpu.id}.memUsed`) ?? Infinity);
+    return {
+      cause: 'vram-pressure',
+      confidence: stall ? 'medium' : 'low',
+      severity: severityOf(lostShare),
+      headline: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(lostShare)} of the time. Freeing VRAM should let it work harder.`,
+      lostShare,
+      speedup: null,
+      evidence: [
+        {
+          text: `${asBytes(used)} of its ${asBytes(total)} is in use.`,
+          metrics: [`gpu.${gpu.id}.memUsed`],
+        },
+        ...citeGpu(gpu),
+      ],
+      advice: advise(
+        others > total / 10 &&
+          `Other processes hold ${asBytes(others)} on this GPU. Move or end them.`,
+        'Train in mixed precision, or checkpoint activations, to make room for a larger batch.',
+        'If the model is offloaded to RAM, shard it over more GPUs or use one with more memory.',
+      ),
+    };
+  }
+  return null;
+};

@@ -1,0 +1,42 @@
+import type { MetricId } from '../../shared/metrics';
+import { sumKnown } from '../rates';
+import type { Observation } from './observation';
+
+/** Bytes read a second, by the job where that is known, else from all disks and network mounts. */
+export function readRateOf({
+  mean,
+  instances,
+}: Observation): { rate: number; metric: MetricId } | null {
+  const byJob = mean('job.read');
+  if (byJob !== null) return { rate: byJob, metric: 'job.read' };
+  // Mounts of one export share their counters, so they are not added up.
+  const fromMounts = instances('mount', 'read').map((id) => mean(`mount.${id}.read`) ?? 0);
+  const rate = sumKnown([
+    mean('disk.read'),
+    fromMounts.length > 0 ? Math.max(...fromMounts) : null,
+  ]);
+  return rate === null ? null : { rate, metric: 'disk.read' };
+}
+
+/** The strongest outside sign that something waits for storage, from 0 to 1; null if none is measured. */
+export function storageStrainOf({
+  mean,
+  instances,
+}: Observation): { share: number; metric: MetricId } | null {
+  const sign = (metric: MetricId, scale: number | null): { share: number; metric: MetricId }[] => {
+    const value = mean(metric);
+    return value === null || scale === null ? [] : [{ share: Math.min(1, value * scale), metric }];
+  };
+  const signs = [
+    ...sign('disk.pressure', 1 / 100),
+    // One blocked task idles one core, however many there are.
+    ...sign('cpu.iowait', (mean('cpu.cores') ?? 1) / 100),
+    ...instances('disk', 'busy')
+      .filter((id) => (mean(`disk.${id}.read`) ?? 0) > (mean(`disk.${id}.write`) ?? 0))
+      .flatMap((id) => sign(`disk.${id}.busy`, 1 / 100)),
+    ...instances('mount', 'latency').flatMap((id) =>
+      sign(`mount.${id}.latency`, (mean(`mount.${id}.readOps`) ?? 0) / 1000),
+    ),
+  ];
+  return signs.sort((a, b) => b.share - a.share)[0] ?? null;
+}

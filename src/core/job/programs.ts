@@ -1,0 +1,60 @@
+import type { ProcessReading } from '../processes/reading';
+
+type Program = Pick<ProcessReading, 'name' | 'argv'>;
+
+const INTERPRETER = /^(?:i?python[\d.]*[tw]?|pypy[\d.]*|julia|r|rscript)$/i;
+const SHELL = /^-?(?:(?:ba|da|z|k|c|tc|fi)?sh|nu|pwsh|powershell|cmd)$/i;
+const LAUNCHER =
+  /^(?:torchrun|torch\.distributed\.\w+|accelerate(?:-launch)?|deepspeed(?:\.launcher\.\w+)?|horovodrun|mpirun|mpiexec(?:\.\w+)?|orterun|prterun|orted|hydra_pmi_proxy)$/;
+/** Python programs that start other people's jobs and outlive them. */
+const JOB_HOST =
+  /^(?:jupyter.*|notebook|spyder|idle\d*|idlelib|thonny|marimo|xonsh|supervisord|terminator|guake|pytest)$/i;
+/** Busy, often on the GPU, and never a training job: browsers, editors, the desktop and monitors. */
+const BYSTANDER =
+  /^(?:chrom(?:e|ium).*|google chrome.*|firefox.*|msedge.*|brave.*|opera|vivaldi.*|safari|(?:com\.apple\.)?webkit.*|electron.*|code|code helper.*|codium|cursor|slack|discord|zoom|xorg|x|xwayland|xvfb|gnome-(?:shell|terminal.*|remote.*)|kwin.*|plasmashell|mutter.*|sway|hyprland|weston|picom|windowserver|kernel_task|dwm|explorer|system|system idle process|stallwatch.*|nvml-reader\.cjs|nvidia-(?:smi|persistenced|cuda-mps.*)|nv-hostengine|nvtop|nvitop|gpustat|wandb-core|[abh]?top|glances)$/i;
+const SCRIPT_FILE = /^[\w.+@-]+\.(?:py|jl|r|sh|[cm]?js|ts|lua)$/i;
+const MAX_NAME_LENGTH = 80;
+
+function baseName(path: string): string {
+  return path
+    .slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1)
+    .replace(/\.exe$/i, '');
+}
+
+/** PyTorch renames its threads, so the command line is the better witness. */
+function executable({ name, argv }: Program): string {
+  // A program that retitles itself puts its options, and anything else, in the first argument.
+  return baseName(argv[0]?.split(/ -|: /)[0] || name);
+}
+
+/** What an interpreter runs: a script or a module. */
+function script(program: Program): string | undefined {
+  const [, ...args] = program.argv;
+  if (!isInterpreter(program))
+    return args.map(baseName).find((arg, index) => index === 0 && SCRIPT_FILE.test(arg));
+  for (const [index, arg] of args.entries()) {
+    if (/^-[A-Za-z]*[ce]$/.test(arg)) return undefined;
+    if (!arg.startsWith('-') && !/^-[XW]$/.test(args[index - 1] ?? '')) return baseName(arg);
+  }
+  return undefined;
+}
+
+function isAnyOf(names: RegExp, program: Program): boolean {
+  return names.test(executable(program)) || names.test(script(program) ?? '');
+}
+
+export const isInterpreter = (program: Program): boolean => INTERPRETER.test(executable(program));
+export const isShell = (program: Program): boolean => SHELL.test(executable(program));
+export const isLauncher = (program: Program): boolean => isAnyOf(LAUNCHER, program);
+export const isJobHost = (program: Program): boolean => isAnyOf(JOB_HOST, program);
+export const isBystander = (program: Program): boolean => isAnyOf(BYSTANDER, program);
+
+/** "python train.py": safe to export, since paths and options can hold names and secrets. */
+export function jobName(program: Program): string {
+  const running = script(program);
+  const parts =
+    running && isLauncher(program)
+      ? [running, program.argv.map(baseName).findLast((arg) => SCRIPT_FILE.test(arg))]
+      : [executable(program), running];
+  return [...new Set(parts)].filter(Boolean).join(' ').slice(0, MAX_NAME_LENGTH);
+}

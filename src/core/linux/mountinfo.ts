@@ -1,0 +1,29 @@
+import { unescapePath, words } from './fields';
+
+export interface Mount {
+  /** major:minor */
+  device: string;
+  /** The part of the file system that is mounted. */
+  root: string;
+  mountPoint: string;
+  fileSystem: string;
+  source: string;
+  options: string[];
+}
+
+export function parseMountInfo(text: string): Mount[] {
+  return text.split('\n').flatMap((line) => {
+    const [head = '', tail = ''] = line.split(' - ');
+    const [, , device, root, mountPoint] = words(head);
+    const [fileSystem, source = '', options = ''] = words(tail);
+    if (!device || !root || !mountPoint || !fileSystem) return [];
+    return {
+      device,
+      root: unescapePath(root),
+      mountPoint: unescapePath(mountPoint),
+      fileSystem,
+      source: unescapePath(source),
+      options: options.split(','),
+    };
+  });
+}

@@ -1,0 +1,110 @@
+import type { ProcessState } from '../../shared/processes';
+import { keyedCount, keyedKibibytes, TICKS_PER_SECOND, toCount, words } from './fields';
+
+const PF_FORKNOEXEC = 0x40;
+const PF_KTHREAD = 0x20_0000;
+
+const STATES: Partial<Record<string, ProcessState>> = {
+  R: 'running',
+  S: 'sleeping',
+  I: 'sleeping',
+  D: 'blocked',
+  T: 'stopped',
+  t: 'stopped',
+  Z: 'zombie',
+  X: 'zombie',
+};
+
+export interface ProcessStat {
+  name: string;
+  state: ProcessState;
+  parentPid: number;
+  kernel: boolean;
+  /** Still running its parent's program. */
+  forked: boolean;
+  majorFaults: number;
+  /** Rises whenever a child is reaped, however little CPU that child used. */
+  reapedMinorFaults: number;
+  cpuSeconds: number;
+  reapedCpuSeconds: number;
+  threads: number;
+  startTime: number;
+  residentPages: number;
+}
+
+/** For /proc/PID/stat and /proc/PID/task/TID/stat. */
+export function parseProcessStat(text: string | null): ProcessStat | null {
+  // The name may hold spaces, parentheses and line breaks, so it ends at the last ")".
+  const nameEnd = text?.lastIndexOf(')') ?? -1;
+  if (text === null || nameEnd < 0) return null;
+  const fields = text.slice(nameEnd + 2).split(' ', 22);
+  /** Numbered as in proc(5). */
+  const field = (number: number): number => Number(fields[number - 3] || NaN);
+  const cpuSeconds = (field(14) + field(15)) / TICKS_PER_SECOND;
+  const reapedCpuSeconds = (field(16) + field(17)) / TICKS_PER_SECOND;
+  const stat = {
+    name: text.slice(text.indexOf('(') + 1, nameEnd),
+    state: STATES[fields[0] ?? ''] ?? 'unknown',
+    parentPid: field(4),
+    kernel: (field(9) & PF_KTHREAD) !== 0,
+    forked: (field(9) & PF_FORKNOEXEC) !== 0,
+    reapedMinorFaults: field(11),
+    majorFaults: field(12),
+    cpuSeconds,
+    reapedCpuSeconds,
+    threads: field(20),
+    startTime: field(22),
+    residentPages: field(24),
+  };
+  const { parentPid, majorFaults, threads, startTime, residentPages } = stat;
+  const whole =
+    parentPid + majorFaults + cpuSeconds + reapedCpuSeconds + threads + startTime + residentPages;
+  return Number.isFinite(whole) ? stat : null;
+}
+
+export function parseProcessIo(
+  text: string | null,
+): Record<'readBytes' | 'writeBytes', number | null> {
+  return { readBytes: keyedCount(text, 'read_bytes'), writeBytes: keyedCount(text, 'write_bytes') };
+}
+
+export interface Schedule {
+  runningSeconds: number;
+  queuedSeconds: number;
+}
+
+/** Null also where the kernel keeps no such counters and prints zeros. */
+export function parseSchedStat(text: string | null): Schedule | null {
+  const [runningNs, queuedNs] = words(text ?? '').map(toCount);
+  if (!runningNs || queuedNs == null) return null;
+  return { runningSeconds: runningNs / 1e9, queuedSeconds: queuedNs / 1e9 };
+}
+
+export interface MemoryRollup {
+  residentBytes: number;
+  proportionalBytes: number;
+  privateBytes: number;
+}
+
+export function parseMemoryRollup(text: string | null): MemoryRollup | null {
+  const bytes = (key: string): number | null => keyedKibibytes(text, key);
+  const [residentBytes, proportionalBytes] = [bytes('Rss'), bytes('Pss')];
+  if (residentBytes === null || proportionalBytes === null) return null;
+  const privateBytes = (bytes('Private_Clean') ?? 0) + (bytes('Private_Dirty') ?? 0);
+  return { residentBytes, proportionalBytes, privateBytes };
+}
+
+export function parseCommandLine(text: string | null): string[] {
+  // A program that retitles itself pads the rest of the space with NULs.
+  const argv = (text ?? '').split('\0');
+  return argv.slice(0, argv.findLastIndex(Boolean) + 1);
+}
+
+export function parseUserNames(passwd: string): Map<number, string> {
+  return new Map(
+    [...passwd.matchAll(/^([^:\n]+):[^:\n]*:(\d+):/gm)].map(([, name = '', uid]) => [
+      Number(uid),
+      name,
+    ]),
+  );
+}

@@ -1,0 +1,28 @@
+import type { ProcessState } from '../../shared/processes';
+import type { ThreadActivity } from '../job/time-ledger';
+
+/** Kernel function names change between versions, so these match the words that stay. */
+const WRITEBACK = /dirty|writeback|fsync|sync_inode|jbd2|xlog|log_force|commit|wbt_wait/;
+const RECLAIM = /reclaim|over_high|shrink|try_to_free|compact|congestion_wait|swap|oom/;
+const KERNEL_LOCK = /rwsem|mutex|semaphore|rwlock|mmap|vma_|vfork|kernel_clone|rcu|^os_|^nv|uvm/;
+/** Storage served by a program or a server, which is waited for in an ordinary sleep. */
+const SERVED_STORAGE =
+  /fuse|request_wait_answer|nfs|rpc_wait|ptlrpc|cl_sync_io|osc_|ceph|cifs|smb|p9_|folio_wait|on_page_bit|lock_page|io_schedule|read_events|io_cqring/;
+const SOCKET = /^(?:sk_|tcp_|inet_|wait_woken$)/;
+
+/**
+ * What a thread is doing, from its state and the kernel function that it sleeps in. That name is
+ * "0" for another user's thread, and then the state alone decides.
+ */
+export function classifyThread(state: ProcessState, waitChannel: string): ThreadActivity {
+  if (state === 'running') return 'running';
+  if (state === 'blocked') {
+    if (WRITEBACK.test(waitChannel)) return 'diskWrite';
+    if (RECLAIM.test(waitChannel)) return 'memory';
+    return KERNEL_LOCK.test(waitChannel) ? 'lock' : 'storage';
+  }
+  if (state !== 'sleeping' || waitChannel.includes('nanosleep')) return 'sleep';
+  if (SERVED_STORAGE.test(waitChannel)) return 'storage';
+  if (SOCKET.test(waitChannel)) return 'network';
+  return /poll|select|pipe|unix_|do_wait/.test(waitChannel) ? 'awaitingProcess' : 'awaitingThread';
+}

@@ -1,0 +1,44 @@
+import type { ProcessList, ProcessRow } from '../../shared/processes';
+import type { GpuAttribution } from '../gpu/attribute';
+import { sumKnown } from '../rates';
+import type { ProcessTable, TrackedProcess } from './table';
+
+const MAX_COMMAND_LENGTH = 2000;
+
+export function listProcesses(
+  table: ProcessTable,
+  job: readonly TrackedProcess[],
+  gpu: GpuAttribution | null,
+): ProcessList {
+  const inJob = new Set(job);
+  const rows = table.all().map((process): ProcessRow => {
+    const { pid, startTime, name, argv, user, state, threads, residentBytes } = process.reading;
+    const uses = gpu?.byPid.get(pid);
+    // Without an entry it uses no GPU, unless it could be one of those that were not identified.
+    const unlisted = gpu?.unresolved.length === 0 ? 0 : null;
+    return {
+      pid,
+      startTime,
+      parentPid: process.parent?.pid ?? 0,
+      name,
+      command: argv.join(' ').slice(0, MAX_COMMAND_LENGTH),
+      user,
+      state,
+      threads,
+      cpuCores: process.rates.cpuCores,
+      memoryBytes: residentBytes,
+      readBytesPerSecond: process.rates.read,
+      writeBytesPerSecond: process.rates.write,
+      gpuPercent: uses ? sumKnown(uses.map((use) => use.busyPercent)) : unlisted,
+      gpuMemoryBytes: uses ? sumKnown(uses.map((use) => use.memoryBytes)) : unlisted,
+      gpuInferred: gpu?.inferred.has(pid) ?? false,
+      inJob: inJob.has(process),
+    };
+  });
+  const unresolvedGpuUse = (gpu?.unresolved ?? []).map(({ gpu, memoryBytes, busyPercent }) => ({
+    gpu,
+    memoryBytes,
+    busyPercent,
+  }));
+  return { rows, unresolvedGpuUse };
+}

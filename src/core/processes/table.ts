@@ -1,0 +1,166 @@
+import { ratio, rise, sumKnown } from '../rates';
+import type { ProcessCounters, ProcessReading } from './reading';
+
+/** How long a change in a process's activity takes to show. */
+const ACTIVITY_TIME_CONSTANT_SECONDS = 2;
+/** Steady reading counts as activity, since loader threads can be blocked while the main one sleeps. */
+const READING = { bytesPerSecond: 1e6, activity: 0.3 };
+const NEWBORN: ProcessCounters = {
+  cpuSeconds: 0,
+  reapedCpuSeconds: 0,
+  majorFaults: 0,
+  readBytes: 0,
+  writeBytes: 0,
+};
+
+export interface ProcessRates {
+  cpuCores: number | null;
+  /** With the CPU that its finished children used since they were last seen. */
+  cpuCoresWithReaped: number | null;
+  read: number | null;
+  write: number | null;
+  majorFaults: number | null;
+}
+
+type Inherited = 'reapedCpuSeconds' | 'readBytes' | 'writeBytes';
+
+/** What a finished child had already been counted for, which reaping will add to its parent. */
+type Counted = Record<Inherited, number> & { looksLeft: number };
+
+export class TrackedProcess {
+  rates: ProcessRates = {
+    cpuCores: null,
+    cpuCoresWithReaped: null,
+    read: null,
+    write: null,
+    majorFaults: null,
+  };
+  /** Recent work or waiting for a device, in cores. */
+  activity = 0;
+  parent: TrackedProcess | undefined;
+  children: TrackedProcess[] = [];
+  private counted: Counted[] = [];
+
+  constructor(public reading: ProcessReading) {}
+
+  get pid(): number {
+    return this.reading.pid;
+  }
+
+  /** Itself and everything below it, parents first. */
+  subtree(): TrackedProcess[] {
+    const tree = new Set<TrackedProcess>([this]);
+    for (const member of tree) for (const child of member.children) tree.add(child);
+    return [...tree];
+  }
+
+  /** Nearest first. */
+  ancestors(): TrackedProcess[] {
+    // A set, because readings of different ages can form a loop when PIDs are reused.
+    const line = new Set<TrackedProcess>();
+    for (let next = this.parent; next && next !== this && !line.has(next); next = next.parent)
+      line.add(next);
+    return [...line];
+  }
+
+  expectToReap({ cpuSeconds, reapedCpuSeconds, readBytes, writeBytes }: ProcessCounters): void {
+    this.counted.push({
+      reapedCpuSeconds: (cpuSeconds ?? 0) + (reapedCpuSeconds ?? 0),
+      readBytes: readBytes ?? 0,
+      writeBytes: writeBytes ?? 0,
+      // The parent may have been read just before the reaping, or may never collect its children.
+      looksLeft: 2,
+    });
+  }
+
+  advance(before: ProcessCounters, beforeMs: number, after: ProcessReading): void {
+    const seconds = (after.atMs - beforeMs) / 1000;
+    const inherited = (counter: Inherited): number | null => {
+      let gain = rise(before[counter], after[counter]);
+      for (const counted of this.counted) {
+        const repeated = Math.min(gain ?? 0, counted[counter]);
+        counted[counter] -= repeated;
+        gain &&= gain - repeated;
+      }
+      return ratio(gain, seconds);
+    };
+    const cpuCores = ratio(rise(before.cpuSeconds, after.cpuSeconds), seconds);
+    this.rates = {
+      cpuCores,
+      cpuCoresWithReaped: sumKnown([cpuCores, inherited('reapedCpuSeconds')]),
+      read: inherited('readBytes'),
+      write: inherited('writeBytes'),
+      majorFaults: ratio(rise(before.majorFaults, after.majorFaults), seconds),
+    };
+    if (this.counted.length > 0)
+      this.counted = this.counted.filter((counted) => --counted.looksLeft > 0);
+
+    const reading = (this.rates.read ?? 0) >= READING.bytesPerSecond ? READING.activity : 0;
+    const now = (cpuCores ?? 0) + (after.state === 'blocked' ? 1 : reading);
+    this.activity +=
+      (now - this.activity) * (1 - Math.exp(-seconds / ACTIVITY_TIME_CONSTANT_SECONDS));
+    this.reading = after;
+  }
+}
+
+/** The process tree, with rates from each process's own measured interval. */
+export class ProcessTable {
+  private byPid = new Map<number, TrackedProcess>();
+  private latestLookMs: number | null = null;
+
+  get(pid: number): TrackedProcess | undefined {
+    return this.byPid.get(pid);
+  }
+
+  all(): TrackedProcess[] {
+    return [...this.byPid.values()];
+  }
+
+  update(readings: readonly ProcessReading[]): void {
+    const known = (reading: ProcessReading): TrackedProcess | undefined => {
+      const process = this.byPid.get(reading.pid);
+      return process?.reading.startTime === reading.startTime ? process : undefined;
+    };
+    const sameTree =
+      readings.length === this.byPid.size &&
+      readings.every((reading) => known(reading)?.reading.parentPid === reading.parentPid);
+    if (!sameTree)
+      this.replaceMembers(readings.map((reading) => known(reading) ?? this.welcome(reading)));
+
+    for (const reading of readings) {
+      const process = this.byPid.get(reading.pid) as TrackedProcess;
+      if (reading.atMs > process.reading.atMs)
+        process.advance(process.reading, process.reading.atMs, reading);
+      this.latestLookMs = Math.max(this.latestLookMs ?? -Infinity, reading.atMs);
+    }
+    if (!sameTree) this.link();
+  }
+
+  /** One that was not in the last list has done all its work since then. */
+  private welcome(reading: ProcessReading): TrackedProcess {
+    const process = new TrackedProcess(reading);
+    if (this.latestLookMs !== null) process.advance(NEWBORN, this.latestLookMs, reading);
+    return process;
+  }
+
+  private replaceMembers(alive: TrackedProcess[]): void {
+    const earlier = this.byPid;
+    this.byPid = new Map(alive.map((process) => [process.pid, process]));
+    const survives = (process: TrackedProcess): boolean => this.byPid.get(process.pid) === process;
+    for (const process of earlier.values()) {
+      if (!survives(process)) process.ancestors().find(survives)?.expectToReap(process.reading);
+    }
+  }
+
+  private link(): void {
+    for (const process of this.byPid.values()) process.children = [];
+    for (const process of this.byPid.values()) {
+      const parent = this.byPid.get(process.reading.parentPid);
+      // Windows keeps a dead parent's PID, which a younger process may have by now.
+      const genuine =
+        parent && parent !== process && parent.reading.startTime <= process.reading.startTime;
+      process.parent = genuine ? parent : undefined;
+      process.parent?.children.push(process);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+import { isInterpreter } from '../../core/job/programs';
+import { words } from '../../core/linux/fields';
+import { parseProcessIo, parseProcessStat, type ProcessStat } from '../../core/linux/process';
+import type { ProcessReading } from '../../core/processes/reading';
+import { CollectorFault, type ProcessSource, type ScanRequest } from '../source';
+import { GpuHolders } from './gpu-holders';
+import type { Host } from './host';
+import { ProcessDetails, type Details } from './process-details';
+
+/** Timers run a little early or late, so "each second" is anything from this. */
+const BUSY_PERIOD_MS = 900;
+const IDLE_PERIOD_MS = 4000;
+const KERNEL_PERIOD_MS = 30_000;
+const FRAMEWORK_CHECK_MS = { first: 1000, last: 60_000 };
+const UNDESCRIBED: Details = { argv: [], user: null, own: false };
+
+interface Entry {
+  stat: ProcessStat;
+  reading: ProcessReading;
+  /** It used the CPU or waited for a device between the last two looks. */
+  busy: boolean;
+  /** Its command line and user have been asked for. */
+  described?: boolean;
+  framework: { loaded: boolean; checkAtMs: number; waitMs: number };
+}
+
+/**
+ * Most processes sleep, and reading them all every second is most of what a monitor costs. So
+ * idle ones are read in turn over a few seconds, unless someone is looking at the list.
+ */
+export class LinuxProcesses implements ProcessSource {
+  private readonly entries = new Map<number, Entry>();
+  private lazyDetails: ProcessDetails | undefined;
+  private listed = { lastPid: '', atMs: -Infinity };
+  private scannedAtMs = -Infinity;
+
+  private readonly holders: GpuHolders;
+
+  constructor(private readonly host: Host) {
+    this.holders = new GpuHolders(host.files);
+  }
+
+  scan(request: ScanRequest): ProcessReading[] {
+    const { nowMs, watched, thorough } = request;
+    const reapers = new Set<number>();
+    const newcomers = this.listNewcomers(nowMs);
+    for (const [pid, entry] of this.entries) {
+      if (!watched.has(pid) && !this.isDue(entry, request)) continue;
+      const reaped = entry.stat.reapedMinorFaults + entry.stat.reapedCpuSeconds;
+      this.look(pid, nowMs, thorough || watched.has(pid));
+      if (entry.stat.reapedMinorFaults + entry.stat.reapedCpuSeconds !== reaped) reapers.add(pid);
+    }
+    for (const pid of newcomers) this.look(pid, nowMs, true);
+
+    for (const [pid, entry] of this.entries) {
+      // A child reaped during this scan must not be counted both in its parent and by itself.
+      if (reapers.has(entry.stat.parentPid) && !this.host.files.exists(`/proc/${pid}`))
+        this.entries.delete(pid);
+      else if (thorough || entry.busy || watched.has(pid)) this.describeWithAncestors(entry, nowMs);
+    }
+    this.scannedAtMs = nowMs;
+    if (this.entries.size === 0)
+      throw new CollectorFault('unsupported', '/proc lists no processes.');
+    return Array.from(this.entries.values(), (entry) => entry.reading);
+  }
+
+  startTimeOf(pid: number): Promise<number | null> {
+    return Promise.resolve(
+      parseProcessStat(this.host.files.read(`/proc/${pid}/stat`))?.startTime ?? null,
+    );
+  }
+
+  gpuHolders(): ReadonlySet<number> | null {
+    return this.holders.among(Array.from(this.entries.values(), (entry) => entry.reading));
+  }
+
+  private get details(): ProcessDetails {
+    return (this.lazyDetails ??= new ProcessDetails(this.host.files));
+  }
+
+  private isDue({ reading, busy }: Entry, { nowMs, thorough }: ScanRequest): boolean {
+    if (thorough || (busy && !reading.kernel)) return nowMs - reading.atMs >= BUSY_PERIOD_MS;
+    const periodMs = reading.kernel ? KERNEL_PERIOD_MS : IDLE_PERIOD_MS;
+    // Offset by PID, so that each scan takes an even share.
+    const turn = (timeMs: number): number => Math.floor((timeMs + reading.pid * 1000) / periodMs);
+    return turn(nowMs) !== turn(this.scannedAtMs);
+  }
+
+  /** Also forgets the processes that are gone. */
+  private listNewcomers(nowMs: number): number[] {
+    const lastPid = words(this.host.files.poll('/proc/loadavg') ?? '')[4] ?? '';
+    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < BUSY_PERIOD_MS) return [];
+    this.listed = { lastPid, atMs: nowMs };
+    const pids = new Set(this.host.files.list('/proc').map(Number).filter(Boolean));
+    for (const pid of this.entries.keys()) if (!pids.delete(pid)) this.entries.delete(pid);
+    return [...pids];
+  }
+
+  private look(pid: number, nowMs: number, withIo: boolean): void {
+    const { files, pageBytes } = this.host;
+    let entry = this.entries.get(pid);
+    // I/O comes first: a reaping that shows in it then shows in the stat too.
+    let io = withIo || entry?.busy ? parseProcessIo(files.poll(`/proc/${pid}/io`)) : undefined;
+    const stat = parseProcessStat(files.poll(`/proc/${pid}/stat`));
+    if (entry?.stat.startTime !== stat?.startTime) entry = undefined;
+    if (!stat) return void this.entries.delete(pid);
+
+    const busy = stat.state === 'blocked' || stat.cpuSeconds !== (entry?.stat ?? stat).cpuSeconds;
+    if (busy || stat.reapedMinorFaults !== entry?.stat.reapedMinorFaults)
+      io ??= parseProcessIo(files.poll(`/proc/${pid}/io`));
+    const { readBytes, writeBytes } = io ?? (entry as Entry).reading;
+    // After an exec the command line is another.
+    if (entry && (entry.stat.name !== stat.name || entry.stat.forked !== stat.forked))
+      entry.described = false;
+    const { argv, user, own } = entry?.reading ?? UNDESCRIBED;
+    const reading: ProcessReading = {
+      pid,
+      startTime: stat.startTime,
+      atMs: nowMs,
+      parentPid: stat.parentPid,
+      name: stat.name,
+      argv,
+      user,
+      own,
+      kernel: stat.kernel,
+      forked: stat.forked,
+      framework: entry?.framework.loaded,
+      state: stat.state,
+      threads: stat.threads,
+      residentBytes: stat.residentPages * pageBytes,
+      cpuSeconds: stat.cpuSeconds,
+      reapedCpuSeconds: stat.reapedCpuSeconds,
+      majorFaults: stat.majorFaults,
+      readBytes,
+      writeBytes,
+    };
+    if (entry) return void Object.assign(entry, { stat, reading, busy });
+    // A newcomer gets a second look soon; those that were there from the start, only if they work.
+    const fresh = stat.state === 'running' || Number.isFinite(this.scannedAtMs);
+    const framework = { loaded: false, checkAtMs: 0, waitMs: FRAMEWORK_CHECK_MS.first };
+    this.entries.set(pid, { stat, reading, busy: busy || fresh, framework });
+  }
+
+  /** Finding a job's launcher takes the command lines above it too. */
+  private describeWithAncestors(entry: Entry, nowMs: number): void {
+    const { framework, reading } = entry;
+    if (entry.busy && !framework.loaded && nowMs >= framework.checkAtMs && isInterpreter(reading)) {
+      framework.checkAtMs = Infinity;
+      this.details.checkForFramework(reading.pid, (loaded) => {
+        framework.loaded = loaded;
+        framework.checkAtMs = nowMs + framework.waitMs;
+        framework.waitMs = Math.min(FRAMEWORK_CHECK_MS.last, framework.waitMs * 1.5);
+      });
+    }
+    for (
+      let next: Entry | undefined = entry;
+      next && !next.described;
+      next = this.entries.get(next.stat.parentPid)
+    ) {
+      const subject = next;
+      subject.described = true;
+      // These are not measurements, so they go into the reading without making it a new look.
+      this.details.describe(subject.reading.pid, (details) =>
+        Object.assign(subject.reading, details),
+      );
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import type { Source } from '../source';
+import { containerCollector } from './collectors/container';
+import { cpuCollector } from './collectors/cpu';
+import { diskCollector } from './collectors/disk';
+import { frequencyCollector } from './collectors/frequency';
+import { memoryCollector } from './collectors/memory';
+import { mountsCollector } from './collectors/mounts';
+import { networkCollector } from './collectors/network';
+import { pressureCollector } from './collectors/pressure';
+import { spaceCollector } from './collectors/space';
+import { systemCollector } from './collectors/system';
+import type { Files } from './files';
+import { openHost } from './host';
+import { LinuxJobProbe } from './job/probe';
+import { LinuxProcesses } from './processes';
+
+/** In order: the container restates CPU and memory, and free space needs the disks and mounts. */
+const COLLECTORS = [
+  systemCollector,
+  cpuCollector,
+  frequencyCollector,
+  memoryCollector,
+  containerCollector,
+  pressureCollector,
+  diskCollector,
+  mountsCollector,
+  spaceCollector,
+  networkCollector,
+];
+
+export function openLinuxSource(files: Files): Source {
+  const host = openHost(files);
+  return {
+    collectors: COLLECTORS.map((create) => create(host)),
+    processes: new LinuxProcesses(host),
+    probeJob: () => new LinuxJobProbe(host),
+    close: () => files.close(),
+  };
+}

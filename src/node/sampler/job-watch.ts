@@ -1,0 +1,127 @@
+import { attributeGpuUse, type GpuAttribution } from '../../core/gpu/attribute';
+import { findCandidates } from '../../core/job/candidates';
+import { membersOf } from '../../core/job/members';
+import { JobPicker } from '../../core/job/picker';
+import { jobName } from '../../core/job/programs';
+import { writeJobGpuTotals, writeJobTotals } from '../../core/job/totals';
+import { listProcesses } from '../../core/processes/list';
+import { ProcessTable, type TrackedProcess } from '../../core/processes/table';
+import type { Job, JobChoice, ProcessList } from '../../shared/processes';
+import type { Draft, JobProbe, Source } from '../source';
+
+/** Whatever the interval, the whole machine is gone over about once a second. */
+const SURVEY_PERIOD_MS = 900;
+const MAX_CANDIDATES = 8;
+
+/** Keeps the process table, and follows the job in it. */
+export class JobWatch {
+  job: Job | null = null;
+  candidates: Job[] = [];
+  /** The process that the user chose has ended, or never was. */
+  choiceIsGone = false;
+  private readonly table = new ProcessTable();
+  private readonly picker = new JobPicker();
+  private choice: JobChoice = { mode: 'auto' };
+  private root: TrackedProcess | undefined;
+  private members: TrackedProcess[] = [];
+  private probe: JobProbe | undefined;
+  private gpu: GpuAttribution | null = null;
+  private surveyedAtMs = -Infinity;
+
+  constructor(
+    private readonly source: Source,
+    /** Our own PID, where the source is this machine. */
+    private readonly selfPid: number | null,
+  ) {}
+
+  choose(choice: JobChoice): void {
+    this.choice = choice;
+    this.choiceIsGone = false;
+    this.follow(undefined);
+    this.hurry();
+  }
+
+  /** Has the next frame go over the whole machine. */
+  hurry(): void {
+    this.surveyedAtMs = -Infinity;
+  }
+
+  /** Returns whether it went over the whole machine, and not only the job. */
+  scan({ nowMs, gpuUse }: Draft, thorough: boolean): boolean {
+    const survey = nowMs - this.surveyedAtMs >= SURVEY_PERIOD_MS;
+    if (!survey && !this.root) return false;
+    const watched = new Set(this.members.map(({ pid }) => pid));
+    if (this.choice.mode === 'pid') watched.add(this.choice.pid);
+    this.table.update(this.source.processes.scan({ nowMs, watched, thorough: thorough && survey }));
+    this.gpu =
+      gpuUse &&
+      attributeGpuUse(
+        gpuUse,
+        this.table,
+        gpuUse.length > 0 ? this.source.processes.gpuHolders() : null,
+      );
+
+    if (this.root && !this.isAlive(this.root)) {
+      this.choiceIsGone = this.choice.mode === 'pid';
+      this.follow(undefined);
+    }
+    if (survey) {
+      this.surveyedAtMs = nowMs;
+      this.pick(nowMs);
+    }
+    this.job = this.root ? this.describe(this.root) : null;
+    return survey;
+  }
+
+  measure(draft: Draft): void {
+    if (!this.root) return;
+    const members = membersOf(this.root, this.gpu);
+    this.members = members.all;
+    writeJobTotals(draft.values, members.all);
+    if (this.gpu) writeJobGpuTotals(draft.values, members.all, draft.machine.gpus, this.gpu);
+    (this.probe ??= this.source.probeJob()).collect(draft, members);
+  }
+
+  list(): ProcessList {
+    return listProcesses(this.table, this.members, this.gpu);
+  }
+
+  close(): void {
+    this.follow(undefined);
+  }
+
+  private pick(nowMs: number): void {
+    const candidates = findCandidates(this.table, this.gpu, this.table.get(this.selfPid ?? -1));
+    this.candidates = candidates.slice(0, MAX_CANDIDATES).map(({ root }) => this.describe(root));
+    if (this.choice.mode === 'auto') {
+      this.follow(this.picker.pick(candidates, this.gpu, this.isAlive, nowMs));
+    } else if (this.choice.mode === 'pid' && !this.root && !this.choiceIsGone) {
+      const chosen = this.table.get(this.choice.pid);
+      this.choiceIsGone = !chosen || !this.isAlive(chosen);
+      if (!this.choiceIsGone) this.follow(chosen);
+    }
+  }
+
+  private follow(root: TrackedProcess | undefined): void {
+    if (root === this.root) return;
+    this.probe?.close();
+    this.probe = undefined;
+    this.root = root;
+    this.members = [];
+    this.job = null;
+  }
+
+  private readonly isAlive = (process: TrackedProcess): boolean => {
+    const { state, threads } = process.reading;
+    // A process whose main thread has left reads as a zombie while the others go on.
+    return this.table.get(process.pid) === process && (state !== 'zombie' || (threads ?? 1) > 1);
+  };
+
+  private describe(root: TrackedProcess): Job {
+    const { pid, startTime } = root.reading;
+    const inferred = this.gpu?.inferred;
+    const gpuInferred =
+      !!inferred?.size && root.subtree().some((member) => inferred.has(member.pid));
+    return { pid, startTime, name: jobName(root.reading), gpuInferred };
+  }
+}

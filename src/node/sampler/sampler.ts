@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  UNKNOWN_MACHINE,
+  type CollectorId,
+  type Health,
+  type HealthByCollector,
+} from '../../shared/machine';
+import { GpuCollector } from '../gpu/collector';
+import type { GpuReport } from '../gpu/report';
+import { CollectorFault, type Draft, type Source } from '../source';
+import { isContinuous, now, type Instant } from './clock';
+import { JobWatch } from './job-watch';
+import type { SamplerOutput, SamplerSettings, SamplerState } from './protocol';
+
+/** Rates need two readings, and nobody should wait a whole interval for the first figures. */
+const QUICK_FRAME_MS = 100;
+const HEALTHY: Health = { state: 'ok', reason: null };
+
+function healthOf(collect: () => void): Health {
+  try {
+    collect();
+    return HEALTHY;
+  } catch (error) {
+    return {
+      state: error instanceof CollectorFault ? error.state : 'failed',
+      reason: (error as Error).message,
+    };
+  }
+}
+
+/** Turns a source's readings into frames, on a steady beat. */
+export class Sampler {
+  private readonly gpu = new GpuCollector();
+  private jobs: JobWatch | undefined;
+  private state: Partial<SamplerState> = {};
+  private last: Instant | undefined;
+  private dueMs = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly source: Source,
+    private readonly selfPid: number | null,
+    private settings: SamplerSettings,
+    private readonly emit: (output: SamplerOutput) => void,
+  ) {
+    this.sample();
+  }
+
+  /** The change shows in a frame of its own, at once. */
+  configure(settings: SamplerSettings): void {
+    const earlier = this.settings;
+    if (isDeepStrictEqual(settings, earlier)) return;
+    this.settings = settings;
+    if (!isDeepStrictEqual(settings.jobChoice, earlier.jobChoice))
+      this.jobs?.choose(settings.jobChoice);
+    this.jobs?.hurry();
+    this.sampleAt(Math.max(performance.now(), (this.last?.monotonicMs ?? 0) + QUICK_FRAME_MS));
+  }
+
+  acceptGpuReport(report: GpuReport): void {
+    this.gpu.accept(report);
+  }
+
+  /** Takes a last frame, unless it would be too short to mean anything. */
+  flush(): void {
+    if (performance.now() - (this.last?.monotonicMs ?? 0) >= QUICK_FRAME_MS / 2) this.sample();
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.jobs?.close();
+    this.source.close();
+  }
+
+  private sampleAt(dueMs: number): void {
+    clearTimeout(this.timer);
+    this.dueMs = dueMs;
+    this.timer = setTimeout(() => this.sample(), Math.ceil(dueMs - performance.now()));
+  }
+
+  private sample(): void {
+    const [before, instant] = [this.last, now()];
+    const nowMs = instant.monotonicMs;
+    const continuous =
+      before !== undefined && isContinuous(before, instant, this.dueMs - before.monotonicMs);
+    this.last = instant;
+    // Keep to the beat, but after a late frame do not catch up with a short one.
+    const { intervalMs } = this.settings;
+    const onBeat = nowMs - this.dueMs < intervalMs / 4;
+    this.sampleAt(continuous ? (onBeat ? this.dueMs : nowMs) + intervalMs : nowMs + QUICK_FRAME_MS);
+
+    const draft: Draft = {
+      nowMs,
+      values: {},
+      machine: { ...(this.state.machine ?? UNKNOWN_MACHINE) },
+      gpuUse: null,
+    };
+    const health: HealthByCollector = {};
+    const run = (id: CollectorId, collect: () => void): void =>
+      void (health[id] = healthOf(collect));
+    for (const collector of [...this.source.collectors, this.gpu])
+      run(collector.id, () => collector.collect(draft));
+
+    const output: SamplerOutput = {};
+    const jobs = this.jobWatch();
+    if (jobs) {
+      const { watchProcesses } = this.settings;
+      let surveyed = false;
+      run('processes', () => (surveyed = jobs.scan(draft, watchProcesses)));
+      run('job', () => jobs.measure(draft));
+      if (surveyed && watchProcesses) output.processes = jobs.list();
+    }
+    const job = jobs?.job ?? null;
+    if (continuous)
+      output.frame = {
+        time: instant.wallMs,
+        elapsedMs: nowMs - before.monotonicMs,
+        values: draft.values,
+        job,
+      };
+
+    output.state = this.changesTo({
+      machine: draft.machine,
+      health,
+      job,
+      candidates: jobs?.candidates ?? [],
+    });
+    if (jobs?.choiceIsGone) {
+      this.settings = { ...this.settings, jobChoice: { mode: 'auto' } };
+      jobs.choose(this.settings.jobChoice);
+      output.state = { ...output.state, jobChoice: this.settings.jobChoice };
+    }
+    this.emit(output);
+  }
+
+  /** With no job and nobody looking, processes are not read at all. */
+  private jobWatch(): JobWatch | undefined {
+    const { jobChoice, watchProcesses } = this.settings;
+    if (jobChoice.mode === 'none' && !watchProcesses) {
+      this.jobs?.close();
+      this.jobs = undefined;
+    } else if (!this.jobs) {
+      this.jobs = new JobWatch(this.source, this.selfPid);
+      this.jobs.choose(jobChoice);
+    }
+    return this.jobs;
+  }
+
+  private changesTo(state: Partial<SamplerState>): Partial<SamplerState> | undefined {
+    const changes = Object.entries(state).filter(
+      ([key, value]) => !isDeepStrictEqual(value, this.state[key as keyof SamplerState]),
+    );
+    this.state = state;
+    return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+  }
+}
