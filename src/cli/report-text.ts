@@ -1,20 +1,13 @@
-import { styleText } from 'node:util';
+import picocolors from 'picocolors';
 import { format, formatDuration } from '../shared/format';
 import { describeMetric, type MetricId } from '../shared/metrics';
-import type { Report, Verdict } from '../shared/report';
+import type { Report } from '../shared/report';
 import { plainText } from './terminal';
-
-type Style = Parameters<typeof styleText>[0];
 
 const BAR_WIDTH = 24;
 const LABEL_WIDTH = 25;
 const COLUMN_WIDTH = 12;
-const SEVERITY_STYLES: Record<Verdict['severity'], Style> = {
-  none: 'bold',
-  ok: ['bold', 'green'],
-  notice: ['bold', 'yellow'],
-  serious: ['bold', 'red'],
-};
+const SEVERITY_COLOURS = { none: 'bold', ok: 'green', notice: 'yellow', serious: 'red' } as const;
 const MACHINE_ROWS: [string, MetricId][] = [
   ['CPU', 'cpu.busy'],
   ['Memory', 'mem.used'],
@@ -34,9 +27,7 @@ const JOB_ROWS: MetricId[] = [
 
 export function renderReport(report: Report, terminal: NodeJS.WriteStream): string {
   const { verdict, job, metrics } = report;
-  const coloured = terminal.isTTY && terminal.hasColors();
-  const paint = (style: Style, text: string): string =>
-    coloured ? styleText(style, text, { validateStream: false }) : text;
+  const paint = picocolors.createColors(terminal.isTTY === true && terminal.hasColors());
   const columns = (label: string, cells: string[]): string =>
     (
       label.padEnd(LABEL_WIDTH) + cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')
@@ -53,13 +44,11 @@ export function renderReport(report: Report, terminal: NodeJS.WriteStream): stri
         [summary.mean, summary.max, ...ceiling].map((value) => format(value, unit)),
       );
     });
-    return lines.length > 0
-      ? [paint('dim', columns(title, ['mean', 'peak', 'limit'])), ...lines]
-      : [];
+    return lines.length > 0 ? [paint.dim(columns(title, ['mean', 'peak', 'limit'])), ...lines] : [];
   }
 
   const list = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [paint('dim', title), ...lines.map((line) => `  ${plainText(line)}`)] : [];
+    lines.length > 0 ? [paint.dim(title), ...lines.map((line) => `  ${plainText(line)}`)] : [];
 
   const timeUses = Object.entries(metrics)
     .flatMap(([id, { mean }]) =>
@@ -82,10 +71,10 @@ export function renderReport(report: Report, terminal: NodeJS.WriteStream): stri
     .join(' · ');
 
   const sections = [
-    [paint('dim', plainText(title))],
+    [paint.dim(plainText(title))],
     [
-      paint(SEVERITY_STYLES[verdict.severity], plainText(verdict.headline)),
-      paint('dim', `${verdict.cause}, ${verdict.confidence} confidence`),
+      paint.bold(paint[SEVERITY_COLOURS[verdict.severity]](plainText(verdict.headline))),
+      paint.dim(`${verdict.cause}, ${verdict.confidence} confidence`),
     ],
     list(
       'Evidence',
