@@ -1,0 +1,28 @@
+import { useCallback, useRef } from 'react';
+import styles from './Chart.module.css';
+import { paintSeries } from './paint-series';
+import type { Series } from './series';
+import { useCanvas, type Paint } from './use-canvas';
+
+const SPAN_MS = 60_000;
+const spanAcross = () => SPAN_MS;
+
+/** The last minute of the scene's range, without axes. */
+export function Sparkline({ series }: { series: Series[] }) {
+  const ceiling = useRef(0);
+  const paint = useCallback<Paint>(
+    (context, { width, height, rem }, { recording, range }) => {
+      ceiling.current = paintSeries(context, {
+        recording,
+        range: { from: range.to - SPAN_MS, to: range.to },
+        series,
+        box: { x: 0, y: rem / 8, width, height: height - rem / 8 },
+        lineWidth: rem / 16,
+        previousCeiling: ceiling.current,
+      });
+    },
+    [series],
+  );
+  const { ref } = useCanvas(paint, spanAcross);
+  return <canvas ref={ref} className={styles.canvas} aria-hidden />;
+}

@@ -1,0 +1,90 @@
+import type { Recording, Sample } from '../../core/recording/recording';
+import type { TimeRange } from '../../shared/frame';
+import { colour } from './palette';
+import { ceilingOf } from './ceiling';
+import { runsOf, type Series } from './series';
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Plot {
+  recording: Recording;
+  range: TimeRange;
+  series: Series[];
+  box: Box;
+  lineWidth: number;
+  previousCeiling: number;
+}
+
+const PIXELS_PER_POINT = 3;
+// Flat fills: gradients double the cost of painting without a GPU.
+const AREA_OPACITY = 0.22;
+const GREY_AREA_OPACITY = 0.14;
+const EXTREMES_OPACITY = 0.35;
+
+/** Paints every chart, sparkline and core. Returns the ceiling that it drew against. */
+export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): number {
+  const { recording, range, series, box, lineWidth } = plot;
+  const maxPoints = Math.max(1, box.width / (PIXELS_PER_POINT * (lineWidth / 1.5)));
+  const runsBySeries = series.map((one) => runsOf(recording, one, range, maxPoints));
+  const ceiling = ceilingOf(recording, range, series, runsBySeries.flat(), plot.previousCeiling);
+
+  const bottom = box.y + box.height;
+  const pixelsPerMs = box.width / (range.to - range.from);
+  const x = (time: number) => box.x + (time - range.from) * pixelsPerMs;
+  // Inset by half a line, so that 0 and 100% are drawn whole.
+  const y = (value: number) =>
+    bottom - lineWidth / 2 - Math.min(1, value / ceiling) * (box.height - lineWidth);
+
+  function traceMeans(run: Sample[], first: Sample) {
+    context.beginPath();
+    context.moveTo(x(first.start), y(first.mean));
+    for (const point of run) context.lineTo(x(point.end), y(point.mean));
+  }
+
+  function paintRun(run: Sample[], { mark, tone }: Series) {
+    const [first, last] = [run[0], run.at(-1)];
+    if (!first || !last) return;
+    if (mark === 'area') {
+      traceMeans(run, first);
+      context.lineTo(x(last.end), bottom);
+      context.lineTo(x(first.start), bottom);
+      context.globalAlpha = tone === 'rest' ? GREY_AREA_OPACITY : AREA_OPACITY;
+      context.fill();
+    }
+    if (run.some((point) => point.max > point.min)) {
+      context.beginPath();
+      context.moveTo(x(first.start), y(first.mean));
+      for (const point of run) context.lineTo(x(point.end), y(point.max));
+      for (const point of run.toReversed()) context.lineTo(x(point.end), y(point.min));
+      context.globalAlpha = EXTREMES_OPACITY;
+      context.fill();
+    }
+    traceMeans(run, first);
+    context.globalAlpha = 1;
+    context.stroke();
+  }
+
+  context.lineJoin = 'bevel';
+  // Grey first, then dashes, so the job's main series lies on top.
+  const order = series
+    .map((one, index) => ({ ...one, runs: runsBySeries[index] ?? [] }))
+    .sort((a, b) => layerOf(a) - layerOf(b));
+  for (const layer of order) {
+    const { tone, mark, runs } = layer;
+    context.fillStyle = context.strokeStyle = colour(tone);
+    context.lineWidth =
+      tone === 'rest' || mark === 'dashed' ? Math.max(1, lineWidth / 1.5) : lineWidth;
+    context.setLineDash(mark === 'dashed' ? [lineWidth * 3, lineWidth * 2] : []);
+    for (const run of runs) paintRun(run, layer);
+  }
+  return ceiling;
+}
+
+function layerOf({ tone, mark }: Series): number {
+  return (tone === 'rest' ? 0 : 2) + (mark === 'area' ? 1 : 0);
+}

@@ -1,0 +1,16 @@
+import type { Tone } from '../resources';
+
+type Token = Tone | 'text' | 'text-quiet' | 'grid';
+
+export const darkTheme = matchMedia('(prefers-color-scheme: dark)');
+
+const colours = new Map<Token, string>();
+darkTheme.addEventListener('change', () => colours.clear());
+
+/** A colour token for the canvas. Cached, since reading styles in a paint would recompute them. */
+export function colour(token: Token): string {
+  const found =
+    colours.get(token) ?? getComputedStyle(document.documentElement).getPropertyValue(`--${token}`);
+  colours.set(token, found);
+  return found;
+}

@@ -1,0 +1,85 @@
+import { useEffect, useRef, useState } from 'react';
+import { remInPixels } from '../rem';
+import { spanOf, useSceneStore, type Scene } from '../state/scene';
+import { darkTheme } from './palette';
+
+export interface CanvasSize {
+  /** In CSS pixels. */
+  width: number;
+  height: number;
+  rem: number;
+  /** The exact device pixels covered. Any other bitmap size is resampled: slow and blurred. */
+  device: { width: number; height: number };
+}
+
+export type Paint = (context: CanvasRenderingContext2D, size: CanvasSize, scene: Scene) => void;
+
+const LEAST_PIXELS_MOVED = 0.7;
+
+function differs(scene: Scene, painted: Scene, leastMs: number): boolean {
+  if (scene.recording !== painted.recording) return true;
+  if (scene.range === painted.range) return false;
+  const scrolled = scene.live && painted.live && spanOf(scene) === spanOf(painted);
+  return !scrolled || Math.abs(scene.range.to - painted.range.to) >= leastMs;
+}
+
+/**
+ * Keeps a canvas at device resolution and paints it, outside React, when the scene's range, the
+ * theme or `paint` changes. Off screen it rests. Given `spanAcross`, the time that its width
+ * covers, it also lets live frames pass until they have moved it by most of a pixel.
+ */
+export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number) {
+  const store = useSceneStore();
+  const ref = useRef<HTMLCanvasElement>(null);
+  const [size, setSize] = useState<CanvasSize | null>(null);
+  const [onScreen, setOnScreen] = useState(true);
+
+  useEffect(() => {
+    const canvas = ref.current;
+    if (!canvas) return;
+    const resizes = new ResizeObserver(([entry]) => {
+      const { width = 0, height = 0 } = entry?.contentRect ?? {};
+      const { inlineSize = 0, blockSize = 0 } = entry?.devicePixelContentBoxSize[0] ?? {};
+      const device = { width: inlineSize, height: blockSize };
+      setSize(width > 0 && height > 0 ? { width, height, rem: remInPixels(), device } : null);
+    });
+    resizes.observe(canvas, { box: 'device-pixel-content-box' });
+    const crossings = new IntersectionObserver((entries) =>
+      setOnScreen(entries.at(-1)?.isIntersecting ?? true),
+    );
+    crossings.observe(canvas);
+    return () => {
+      resizes.disconnect();
+      crossings.disconnect();
+    };
+  }, []);
+
+  useEffect(() => {
+    const canvas = ref.current;
+    const context = canvas?.getContext('2d');
+    if (!canvas || !context || !size || !onScreen) return;
+    const { width, height } = size.device;
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+
+    let painted = store.getState();
+    const repaint = () => {
+      painted = store.getState();
+      context.reset();
+      context.scale(width / size.width, height / size.height);
+      paint(context, size, painted);
+    };
+    repaint();
+    darkTheme.addEventListener('change', repaint);
+    const unsubscribe = store.subscribe((scene) => {
+      const leastMs = spanAcross ? (spanAcross(scene) / size.width) * LEAST_PIXELS_MOVED : 0;
+      if (differs(scene, painted, leastMs)) repaint();
+    });
+    return () => {
+      darkTheme.removeEventListener('change', repaint);
+      unsubscribe();
+    };
+  }, [store, paint, spanAcross, size, onScreen]);
+
+  return { ref, size };
+}

@@ -1,0 +1,43 @@
+import { Dialog } from '../controls/Dialog';
+import { useNavigation } from '../state/navigation';
+import styles from './ShortcutList.module.css';
+
+const SHORTCUTS: [keys: string[], does: string][] = [
+  [['Space'], 'Pause or resume the view; recording goes on'],
+  [['End'], 'Return to live'],
+  [['W', 'S'], 'Zoom in and out, around the crosshair'],
+  [['A', 'D'], 'Move back and forward in time'],
+  [['←', '→'], 'On a chart: move the crosshair'],
+  [['1', '2'], 'Performance, Processes'],
+  [['/'], 'Filter processes'],
+  [['↑', '↓'], 'Choose a resource or a process'],
+  [['←', '→'], 'On a process: collapse, expand'],
+  [['J'], 'Make the process the job'],
+  [['Delete'], 'End the process, after asking'],
+  [['?'], 'Show this list'],
+];
+
+export function ShortcutList() {
+  const open = useNavigation((navigation) => navigation.shortcutsOpen);
+  if (!open) return null;
+  return (
+    <Dialog
+      title="Keyboard shortcuts"
+      closeLabel="Close"
+      onClose={() => useNavigation.setState({ shortcutsOpen: false })}
+    >
+      <dl className={styles.list}>
+        {SHORTCUTS.map(([keys, does]) => (
+          <div key={does}>
+            <dt>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{does}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

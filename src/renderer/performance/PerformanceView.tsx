@@ -1,0 +1,30 @@
+import { useMemo } from 'react';
+import { OVERVIEW, useNavigation } from '../state/navigation';
+import { useScene } from '../state/scene';
+import { Overview } from './Overview';
+import { pagesOf } from './pages';
+import styles from './PerformanceView.module.css';
+import { Rail } from './Rail';
+import { ResourcePage } from './ResourcePage';
+
+export function PerformanceView() {
+  const machine = useScene((scene) => scene.machine);
+  const hasJob = useScene((scene) => scene.hasJob);
+  const pageId = useNavigation((navigation) => navigation.pageId);
+  const pages = useMemo(() => pagesOf(machine, hasJob), [machine, hasJob]);
+  // A disk or GPU can go away while its page is open.
+  const page = pages.find(({ id }) => id === pageId);
+  return (
+    <div className={styles.view}>
+      <Rail pages={pages} chosenId={page?.id ?? OVERVIEW} />
+      <div
+        key={page?.id}
+        className={styles.page}
+        role="tabpanel"
+        aria-label={page?.title ?? 'Overview'}
+      >
+        {page ? <ResourcePage page={page} /> : <Overview />}
+      </div>
+    </div>
+  );
+}

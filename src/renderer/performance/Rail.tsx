@@ -1,0 +1,80 @@
+import { Layers } from 'lucide-react';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { Sparkline } from '../charts/Sparkline';
+import { chooseNeighbour } from '../controls/arrow-keys';
+import { Figure } from '../figures/Figure';
+import type { Tone } from '../resources';
+import { openPage, OVERVIEW } from '../state/navigation';
+import type { Page } from './pages';
+import styles from './Rail.module.css';
+
+interface EntryProps {
+  id: string;
+  title: string;
+  tone: Tone;
+  picture: ReactNode;
+  chosen: boolean;
+  children: ReactNode;
+}
+
+function Entry({ id, title, tone, picture, chosen, children }: EntryProps) {
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (chosen) button.current?.scrollIntoView({ block: 'nearest' });
+  }, [chosen]);
+  return (
+    <button
+      ref={button}
+      type="button"
+      role="tab"
+      className={styles.entry}
+      data-resource={tone}
+      aria-selected={chosen}
+      tabIndex={chosen ? 0 : -1}
+      onClick={() => openPage(id)}
+    >
+      <span className={styles.picture}>{picture}</span>
+      <span className={styles.title}>{title}</span>
+      <span className={styles.summary}>{children}</span>
+    </button>
+  );
+}
+
+export function Rail({ pages, chosenId }: { pages: Page[]; chosenId: string }) {
+  return (
+    <div
+      className={styles.rail}
+      role="tablist"
+      aria-label="Resources"
+      aria-orientation="vertical"
+      onKeyDown={chooseNeighbour}
+    >
+      <Entry
+        id={OVERVIEW}
+        title="Overview"
+        tone="rest"
+        picture={<Layers aria-hidden />}
+        chosen={chosenId === OVERVIEW}
+      >
+        All resources
+      </Entry>
+      {pages.map(({ id, title, resource, sparkline, summary }) => (
+        <Entry
+          key={id}
+          id={id}
+          title={title}
+          tone={resource}
+          picture={<Sparkline series={sparkline} />}
+          chosen={chosenId === id}
+        >
+          {summary.map(({ id: metric, label }) => (
+            <span key={metric}>
+              {label && `${label} `}
+              <Figure id={metric} withLimit={summary.length === 1} />
+            </span>
+          ))}
+        </Entry>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { Ban, Crosshair, Search } from 'lucide-react';
+import type { KeyboardEvent } from 'react';
+import { flushSync } from 'react-dom';
+import { format } from '../../shared/format';
+import type { ProcessRow } from '../../shared/processes';
+import { Button } from '../controls/Button';
+import { Segmented } from '../controls/Segmented';
+import styles from './ProcessesView.module.css';
+import { focusTable, makeJob } from './ProcessTable';
+import { setFilter, useTable } from './table-state';
+
+export const FILTER_ID = 'process-filter';
+
+const SHAPES = [
+  { value: true, label: 'Tree' },
+  { value: false, label: 'List' },
+];
+
+interface Props {
+  count: number | null;
+  selected: ProcessRow | null;
+  onEnd(process: ProcessRow): void;
+}
+
+function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
+  if (!['Escape', 'Enter', 'ArrowDown'].includes(event.key)) return;
+  event.preventDefault();
+  if (event.key === 'Escape') flushSync(() => setFilter(''));
+  focusTable();
+}
+
+export function Toolbar({ count, selected, onEnd }: Props) {
+  const filter = useTable((table) => table.filter);
+  const nested = useTable((table) => table.nested);
+  return (
+    <div className={styles.toolbar}>
+      <label className={styles.filter}>
+        <Search aria-hidden />
+        <input
+          id={FILTER_ID}
+          type="search"
+          aria-label="Filter processes"
+          placeholder="Name, command, user or PID"
+          spellCheck={false}
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+          onKeyDown={leaveFilter}
+        />
+        <kbd aria-hidden>/</kbd>
+      </label>
+      <Segmented
+        label="Arrangement"
+        kind="radio"
+        options={SHAPES}
+        value={nested}
+        onChange={(chosen) => useTable.setState({ nested: chosen })}
+      />
+      <p className={styles.count}>{count !== null && `${format(count, 'count')} processes`}</p>
+      <Button disabled={!selected} onClick={() => selected && makeJob(selected)}>
+        <Crosshair aria-hidden />
+        Make it the job
+      </Button>
+      <Button disabled={!selected} onClick={() => selected && onEnd(selected)}>
+        <Ban aria-hidden />
+        End task
+      </Button>
+    </div>
+  );
+}

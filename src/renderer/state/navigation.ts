@@ -1,0 +1,22 @@
+import { create } from 'zustand';
+
+export type ViewId = 'performance' | 'processes';
+
+export const OVERVIEW = 'overview';
+
+interface Navigation {
+  view: ViewId;
+  /** The page of the Performance view. */
+  pageId: string;
+  shortcutsOpen: boolean;
+}
+
+export const useNavigation = create<Navigation>(() => ({
+  view: 'performance',
+  pageId: OVERVIEW,
+  shortcutsOpen: false,
+}));
+
+export function openPage(pageId: string): void {
+  useNavigation.setState({ view: 'performance', pageId });
+}
