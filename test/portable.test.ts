@@ -1,13 +1,16 @@
 // The Windows and macOS source, run for real on Linux and compared with /proc.
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { hostname, networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { DIST } from '../scripts/paths.mjs';
 import { openPortableSource } from '../src/node/portable/source';
 import { CollectorFault, type Draft, type Source } from '../src/node/source';
 import { UNKNOWN_MACHINE } from '../src/shared/machine';
+import { reportSchema } from '../src/shared/report';
 
 const PATIENCE = { timeout: 30_000, interval: 250 };
 const MIB = 2 ** 20;
@@ -132,6 +135,24 @@ describe.runIf(process.platform === 'linux')('the portable source', () => {
     child.kill('SIGKILL');
     await once(child, 'exit');
     expect(await source.processes.startTimeOf(first.pid)).toBeNull();
+  });
+
+  it('records a job through the command line', async () => {
+    const { pid } = start('const held = Buffer.alloc(200 * 2 ** 20, 1); while (held);');
+    const { stdout } = await promisify(execFile)(
+      process.execPath,
+      [join(DIST, 'cli.cjs'), 'record', '--duration', '6s', '--pid', `${pid}`, '--json', '-'],
+      { env: { ...process.env, STALLWATCH_PORTABLE: '1' } },
+    );
+    const { job, metrics } = reportSchema.parse(JSON.parse(stdout));
+    expect(job?.pid).toBe(pid);
+    expect(metrics['job.cpu']?.mean).toBeGreaterThan(0.05);
+    expect(metrics['job.cpu']?.mean).toBeLessThan(1.5);
+    expect(metrics['job.mem']?.max).toBeGreaterThan(200 * MIB);
+    expect(metrics['job.memLimit']?.max).toBe(meminfo('MemTotal'));
+    expect(metrics['job.memAvailable']?.max).toBeGreaterThan(0);
+    expect(metrics['job.cpuLimit']).toEqual(metrics['cpu.cores']);
+    expect(metrics['cpu.iowait']).toBeUndefined();
   });
 
   it('leaves no process of its own running once closed', async () => {
