@@ -39,9 +39,8 @@ export function VerdictBanner() {
           {verdict && severity !== 'none' && <span>{verdict.confidence} confidence</span>}
           {pausedAt ? <span>as of {formatClock(pausedAt, 'second')}</span> : <Silence />}
         </div>
-        <p className={styles.headline}>
-          <b>{finding}</b>
-          {remedy}
+        <p className={styles.headline} title={headline}>
+          <b>{finding}</b> <span>{remedy}</span>
         </p>
       </div>
       {verdict && verdict.evidence.length + verdict.advice.length > 0 && (

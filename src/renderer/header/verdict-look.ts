@@ -16,7 +16,7 @@ export const CAUSE_LOOKS: Record<Cause, { label: string; Icon: LucideIcon }> = {
   'gpu-bound': { label: 'GPU-bound', Icon: CircleCheck },
   'cpu-bound': { label: 'CPU-bound', Icon: CircleCheck },
   idle: { label: 'Idle', Icon: Moon },
-  unknown: { label: 'Cannot tell', Icon: CircleHelp },
+  unknown: { label: 'No clear bottleneck', Icon: CircleHelp },
 };
 
 export const SEVERITY_WORDS: Record<Verdict['severity'], string | null> = {
@@ -29,5 +29,5 @@ export const SEVERITY_WORDS: Record<Verdict['severity'], string | null> = {
 /** The finding, and whatever follows its first sentence. */
 export function splitHeadline(headline: string): [string, string] {
   const end = headline.search(/(?<=[.!?])\s+(?=[A-Z])/);
-  return end < 0 ? [headline, ''] : [headline.slice(0, end), headline.slice(end)];
+  return end < 0 ? [headline, ''] : [headline.slice(0, end), headline.slice(end).trim()];
 }

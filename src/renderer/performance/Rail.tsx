@@ -20,8 +20,9 @@ interface EntryProps {
 function Entry({ id, title, tone, picture, chosen, children }: EntryProps) {
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
-    if (chosen) button.current?.scrollIntoView({ block: 'nearest' });
-  }, [chosen]);
+    // Not at launch: scrolling to an element also makes Tab start from it, skipping the header.
+    if (chosen && id !== OVERVIEW) button.current?.scrollIntoView({ block: 'nearest' });
+  }, [chosen, id]);
   return (
     <button
       ref={button}
@@ -68,8 +69,8 @@ export function Rail({ pages, chosenId }: { pages: Page[]; chosenId: string }) {
           chosen={chosenId === id}
         >
           {summary.map(({ id: metric, label }) => (
-            <span key={metric}>
-              {label && `${label} `}
+            <span key={metric} data-labelled={Boolean(label)}>
+              {label && <span className={styles.direction}>{label}</span>}
               <Figure id={metric} withLimit={summary.length === 1} />
             </span>
           ))}

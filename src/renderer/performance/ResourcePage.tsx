@@ -1,4 +1,5 @@
 import { Info } from 'lucide-react';
+import type { CSSProperties } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { describeMetric } from '../../shared/metrics';
 import { Chart } from '../charts/Chart';
@@ -48,7 +49,7 @@ function Figures({ title, metrics }: FigureGroup) {
   // Two rows of figures each, so that the groups share one line where they can.
   const columns = Math.max(2, Math.ceil(metrics.length / 2));
   return (
-    <div className={styles.group} style={{ flex: `${columns} 1 ${columns * 6 + 3.5}rem` }}>
+    <div className={styles.group} style={{ '--columns': columns } as CSSProperties}>
       <h3 className={styles.caption}>{title}</h3>
       <dl>
         {metrics.map((id) => {

@@ -54,6 +54,7 @@ export function shareSeries(
   resource: Resource,
   machineIds: MetricId[],
   jobIds: MetricId[] | null,
+  whole = 'Machine',
 ): Series[] {
   if (!jobIds) return seriesOf(resource, ...machineIds);
   const owned = (owner: string) => (series: Series) => ({
@@ -62,7 +63,7 @@ export function shareSeries(
     ...(series.id === 'job.cpu' && { percentOf: 'cpu.cores' as const }),
   });
   return [
-    ...seriesOf('rest', ...machineIds).map(owned('Machine')),
+    ...seriesOf('rest', ...machineIds).map(owned(whole)),
     ...seriesOf(resource, ...jobIds).map(owned('Job')),
   ];
 }
@@ -83,7 +84,7 @@ function flowOf(resource: Resource, inward: MetricId, outward: MetricId, labels:
 }
 
 function storageOf(prefix: `${'disk' | 'mount'}.${string}`) {
-  const flow = flowOf('disk', `${prefix}.read`, `${prefix}.write`, ['R', 'W']);
+  const flow = flowOf('disk', `${prefix}.read`, `${prefix}.write`, ['Read', 'Write']);
   const charts = [
     { title: 'Transfer', series: flow.sparkline },
     { title: 'Requests', series: seriesOf('disk', `${prefix}.readOps`, `${prefix}.writeOps`) },
@@ -135,7 +136,7 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
   const gpus = machine.gpus.map(({ id, name, driver }): Page => {
     const gpu = `gpu.${id}` as const;
     const share = (field: 'busy' | 'memUsed') =>
-      shareSeries('gpu', [`${gpu}.${field}`], ofJob(`job.${gpu}.${field}`));
+      shareSeries('gpu', [`${gpu}.${field}`], ofJob(`job.${gpu}.${field}`), 'Whole GPU');
     return {
       id: gpu,
       resource: 'gpu',
@@ -160,7 +161,11 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
     return {
       ...storage,
       title: `Disk ${id}`,
-      subtitle: joined(model, kind?.toUpperCase(), mountPoints.join(', ')),
+      subtitle: joined(
+        model,
+        kind?.toUpperCase(),
+        mountPoints.length > 0 && `mounted at ${mountPoints.join(', ')}`,
+      ),
       charts: [...storage.charts, { title: 'Busy', series: seriesOf('disk', `disk.${id}.busy`) }],
       figures: [
         { title: 'This disk', metrics: metricsOf('disk.*', id) },

@@ -31,6 +31,7 @@ const GROUP_TITLES: Record<GroupId, string> = {
   job: 'Job',
   unresolved: 'Unresolved GPU use',
   others: 'Other processes',
+  all: 'All processes',
 };
 
 export function rowId({ key }: Line): string {

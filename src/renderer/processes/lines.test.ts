@@ -60,5 +60,5 @@ it('holds an order against the sort, with newcomers last', () => {
 
 it('loses no process when reused PIDs form a loop', () => {
   const rows = [processRow(0, 0, 'idle'), processRow(5, 6, 'a'), processRow(6, 5, 'b')];
-  expect(outline({}, rows)).toEqual(['others', ' idle', ' b', '  a']);
+  expect(outline({}, rows)).toEqual(['all', ' idle', ' b', '  a']);
 });

@@ -1,7 +1,7 @@
 import type { ProcessList, ProcessRow, UnresolvedGpuUse } from '../../shared/processes';
 import { buildForest, type Arrangement, type TreeNode } from './tree';
 
-export type GroupId = 'job' | 'unresolved' | 'others';
+export type GroupId = 'job' | 'unresolved' | 'others' | 'all';
 
 type Content =
   | { kind: 'group'; group: GroupId }
@@ -61,6 +61,6 @@ export function linesOf({ rows, unresolvedGpuUse }: ProcessList, layout: Layout)
       lines.push({ kind: 'unresolved', key: `unresolved-${index}`, use, depth: 1, descendants: 0 }),
     );
   }
-  addProcesses('others', false);
+  addProcesses(rows.some((row) => row.inJob) ? 'others' : 'all', false);
   return lines;
 }

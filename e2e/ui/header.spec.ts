@@ -1,0 +1,77 @@
+import { expect } from '@playwright/test';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { reportSchema } from '../../src/shared/report';
+import { figure, tab, test } from './support/fixtures';
+import { DISK_VERDICT, frameAt, RUN_SECONDS } from './support/training-run';
+
+test('the verdict changes without moving anything', async ({ replay: { page, send } }) => {
+  const verdict = page.getByTestId('verdict');
+  await expect(verdict).toHaveAttribute('data-cause', 'disk-read');
+  await expect(verdict).toContainText(DISK_VERDICT.headline);
+  await expect(verdict).toContainText('Serious');
+  await expect(verdict).toContainText('high confidence');
+  const box = await verdict.boundingBox();
+
+  await send({ state: { verdict: null } });
+  await expect(verdict).toContainText('Collecting');
+  expect(await verdict.boundingBox()).toEqual(box);
+
+  await send({ state: { verdict: { ...DISK_VERDICT, headline: 'Long words. '.repeat(40) } } });
+  await expect(verdict).toContainText('Long words.');
+  expect(await verdict.boundingBox()).toEqual(box);
+});
+
+test('evidence leads to the page of its metric', async ({ replay: { page } }) => {
+  await page.getByRole('button', { name: 'Evidence and advice' }).click();
+  await expect(page.getByText('Keep the data in RAM')).toBeVisible();
+  await page.getByRole('button', { name: /21 GiB of RAM is available/ }).click();
+  await expect(tab(page, 'Memory')).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByText('Keep the data in RAM')).toBeHidden();
+});
+
+test('says when figures are stale, and why', async ({ replay: { page, send } }) => {
+  await send({ state: { intervalMs: 100 } });
+  await expect(page.getByTestId('silence')).toHaveText(/No new readings: figures are \d+ s old/);
+  await expect(page.getByRole('main')).toHaveAttribute('data-stale', 'true');
+  await send({ state: { sampler: 'restarting' } });
+  await expect(page.getByTestId('silence')).toContainText('The sampler is restarting');
+
+  await send({
+    frame: frameAt(RUN_SECONDS + 9),
+    state: { sampler: 'running', intervalMs: 10_000 },
+  });
+  await expect(page.getByTestId('silence')).toHaveCount(0);
+  await expect(figure(page, 'job.mem')).toHaveText('18 GiB');
+});
+
+test('sets the theme and the interval', async ({ open }) => {
+  const { page } = await open();
+  await page.getByLabel('Theme').selectOption('dark');
+  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(15, 17, 21)');
+  await page.getByLabel('Theme').selectOption('light');
+  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(246, 247, 249)');
+
+  await page.getByLabel('Sampling interval').click();
+  await page.getByRole('option', { name: '250 ms' }).click();
+  // A new page knows only what the engine tells it.
+  await expect(page.getByLabel('Sampling interval')).toHaveValue('250');
+  await page.reload();
+  await expect(page.getByLabel('Sampling interval')).toHaveValue('250');
+});
+
+test('exports the visible range with the verdict on show', async ({ replay }) => {
+  const { page, downloads } = replay;
+  await page.getByRole('button', { name: 'Export snapshot' }).click();
+  await expect(page.getByRole('status')).toContainText('Snapshot saved');
+  await expect(page.getByRole('button', { name: 'Show in folder' })).toBeVisible();
+  const [json = '', png] = readdirSync(downloads).sort();
+  expect(png).toMatch(/\.png$/);
+  const report = reportSchema.parse(JSON.parse(readFileSync(join(downloads, json), 'utf8')));
+  expect(report).toMatchObject({ durationSeconds: 60, verdict: DISK_VERDICT });
+
+  rmSync(downloads, { recursive: true });
+  writeFileSync(downloads, 'A file where the folder was.');
+  await page.getByRole('button', { name: 'Export snapshot' }).click();
+  await expect(page.getByRole('status')).toContainText('The snapshot was not saved');
+});
