@@ -29,8 +29,9 @@ export async function record(flags: RecordFlags): Promise<void> {
     throw new UsageError('--duration can be at most 24d. Leave it out to record until Ctrl-C.');
   }
   const writeJson = flags.json === undefined ? null : prepareJsonOutput(flags.json);
-  if (durationMs === null)
+  if (durationMs === null && process.stderr.isTTY) {
     process.stderr.write('Recording. Press Ctrl-C to stop and see the report.\n');
+  }
 
   const { recording, state } = await watch(settings, durationMs);
   const report = buildReport(recording, ALL_TIME, { machine: state.machine, health: state.health });

@@ -99,7 +99,7 @@ export const METRICS = {
   'job.processes': metric('Processes', 'count', 'Processes in the job.'),
   'job.cpu': metric('CPU', 'cores', 'Cores used by the job, its finished children included.', 'job.cpuLimit'),
   'job.cpuLimit': metric('Allowed cores', 'cores', 'Cores that the job’s affinity and quota allow.'),
-  'job.mem': metric('Memory', 'bytes', 'The job’s memory, with shared pages counted once (PSS).', 'job.memLimit'),
+  'job.mem': metric('Memory', 'bytes', 'The job’s memory, with shared pages counted once (PSS). Summed resident sizes on Windows and macOS.', 'job.memLimit'),
   'job.memLimit': metric('Memory limit', 'bytes', 'RAM, or the job’s tightest cgroup limit where that is less.'),
   'job.memAvailable': metric('Memory headroom', 'bytes', 'What the job can still take under that limit, cache included.', 'job.memLimit'),
   'job.majorFaults': metric('Major faults', 'perSecond', 'The job’s page faults that had to read from storage.'),

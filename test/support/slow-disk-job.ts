@@ -20,7 +20,7 @@ export const slowDiskJobObstacle = !python
     : null;
 
 /** A real PyTorch job that reads from a really capped disk, until its data is cached. */
-export function startSlowDiskJob({ bytesPerSecond = 30e6, args = [] as string[] } = {}) {
+export function startSlowDiskJob({ bytesPerSecond = 10e6, args = [] as string[] } = {}) {
   // /tmp is often in RAM.
   const data = fs.mkdtempSync('/var/tmp/stallwatch-data-');
   for (let index = 0; index < SHARDS; index++) {

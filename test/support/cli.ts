@@ -1,0 +1,45 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished } from 'vitest';
+import { DIST } from '../../scripts/paths.mjs';
+import { reportSchema } from '../../src/shared/report';
+
+export interface CliOptions {
+  env?: Record<string, string>;
+  /** Puts another program in front, such as one that enters a cgroup. */
+  wrap?: (command: string[]) => [string, string[]];
+}
+
+export function startCli(args: string[], { env, wrap }: CliOptions = {}) {
+  const command = [process.execPath, join(DIST, 'cli.cjs'), ...args];
+  const [program, programArgs] = wrap?.(command) ?? [command[0], command.slice(1)];
+  const child = spawn(program, programArgs, { env: { ...process.env, ...env } });
+  const result = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]).then(
+    ([stdout, stderr, [status]]) => ({ stdout, stderr, status: status as number | null }),
+  );
+  return { child, result };
+}
+
+export async function reportOf({ result }: ReturnType<typeof startCli>) {
+  const { stdout, stderr, status } = await result;
+  expect(status, stderr).toBe(0);
+  return reportSchema.parse(JSON.parse(stdout));
+}
+
+export function recordJson(args: string[], options?: CliOptions) {
+  return reportOf(startCli(['record', '--json', '-', ...args], options));
+}
+
+/** A process group that is killed when the test ends. Resolves once it has printed something. */
+export async function startJob(program: string, args: string[]): Promise<ChildProcess> {
+  const job = spawn(program, args, { detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(job, 'exit');
+  onTestFinished(async () => {
+    if (job.exitCode === null && job.signalCode === null) process.kill(-job.pid!, 'SIGKILL');
+    await exited;
+  });
+  await once(job.stdout, 'data');
+  return job;
+}
