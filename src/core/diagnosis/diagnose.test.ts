@@ -241,7 +241,7 @@ describe('idle and unknown', () => {
 
 describe('the live verdict', () => {
   const healthy = { 'job.cpu': 8, ...timeSpent({ running: 100 }) };
-  function causesOver(seconds: Values[], jobAt = (_second: number) => JOB) {
+  function causesOver(seconds: Values[], jobAt: (second: number) => typeof JOB = () => JOB) {
     const [recording, live] = [new Recording(), new LiveVerdict()];
     return seconds.map(
       (values, second) =>
