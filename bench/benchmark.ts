@@ -28,7 +28,7 @@ export function cpuAgainstPeer(
   return {
     what: `${what}: CPU`,
     figure: `${percent.toFixed(2)}% of a core, ${(percent / peer.percent).toFixed(2)}× ${peer.name}`,
-    target: `≤ ${peer.factor}× ${peer.name}'s ${peer.percent.toFixed(2)}%`,
+    target: `≤ ${peer.factor}× ${peer.name} (${peer.percent.toFixed(2)}%)`,
     met: percent <= peer.factor * peer.percent,
   };
 }

@@ -1,4 +1,4 @@
-// The launch baseline: one word in a window, given the same head starts as the app.
+// The launch baseline: one word in a window, drawn in software and with no menu to build.
 const { app, BrowserWindow, Menu, session } = require('electron');
 
 app.disableHardwareAcceleration();

@@ -45,7 +45,7 @@ test('bare `stallwatch` opens the app, and takes it along when ended', async () 
   const commands = () => processTree(cli.pid).map((pid) => readProc(pid, 'cmdline'));
   let pids: number[];
   try {
-    await expect.poll(commands).toContainEqual(expect.stringContaining('--type=renderer'));
+    await expect.poll(commands).toContainEqual(expect.stringContaining('NodeService'));
   } finally {
     pids = processTree(cli.pid);
     await cli.stop();

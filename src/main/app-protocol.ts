@@ -1,4 +1,4 @@
-import { protocol } from 'electron';
+import { protocol, type ProtocolResponse } from 'electron';
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { APP_SCHEME, bundledFile } from './app-url';
@@ -14,10 +14,10 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-const CONTENT_TYPES: Partial<Record<string, string>> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
+const MIME_TYPES: Partial<Record<string, string>> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
   '.woff2': 'font/woff2',
 };
 
@@ -29,19 +29,26 @@ export function registerAppScheme(): void {
 }
 
 export function serveBundle(bundleDir: string): void {
-  protocol.handle(APP_SCHEME, ({ url }) =>
-    respond(bundleDir, url).catch(() => new Response(null, { status: 404 })),
-  );
+  // Its successor, `protocol.handle`, loads Node's whole fetch stack ahead of the first paint.
+  protocol.registerBufferProtocol(APP_SCHEME, ({ url }, reply) => {
+    respond(bundleDir, url).then(reply, () => reply(emptyResponse(404)));
+  });
 }
 
-async function respond(bundleDir: string, url: string): Promise<Response> {
+function emptyResponse(statusCode: number): ProtocolResponse {
+  return { statusCode, data: Buffer.alloc(0) };
+}
+
+async function respond(bundleDir: string, url: string): Promise<ProtocolResponse> {
   const file = bundledFile(bundleDir, url);
-  if (!file) return new Response(null, { status: 403 });
-  return new Response(await readFile(file), {
+  if (!file) return emptyResponse(403);
+  return {
+    data: await readFile(file),
+    mimeType: MIME_TYPES[extname(file)] ?? 'application/octet-stream',
+    charset: 'utf-8',
     headers: {
-      'Content-Type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream',
       'Content-Security-Policy': CONTENT_SECURITY_POLICY,
       'X-Content-Type-Options': 'nosniff',
     },
-  });
+  };
 }

@@ -4,6 +4,7 @@ import { parseMonitorFlags } from '../node/flags';
 import { Monitor } from '../node/monitor';
 import { registerAppScheme, serveBundle } from './app-protocol';
 import { connectPage } from './connect-page';
+import { reduceFootprint } from './footprint';
 import { disableNetworking, lockDownSession } from './lockdown';
 import { clearDefaultMenu, installMenu } from './menu';
 import type { PageFeed } from './page-feed';
@@ -16,8 +17,7 @@ async function start(): Promise<void> {
   const flags = parseMonitorFlags(process.argv.slice(1));
   // Started from a script rather than a package, the app would share Electron's own profile.
   app.setName('Stallwatch');
-  // The GPU and its memory belong to the job, and our drawing would show in its figures.
-  app.disableHardwareAcceleration();
+  reduceFootprint();
   registerAppScheme();
   disableNetworking();
   clearDefaultMenu();

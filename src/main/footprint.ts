@@ -1,0 +1,13 @@
+import { app } from 'electron';
+
+/** Leaves as much of the machine as possible to the job. Must run before the app is ready. */
+export function reduceFootprint(): void {
+  // The GPU and its memory belong to the job, and our drawing would show in its figures.
+  app.disableHardwareAcceleration();
+  // Each frame's garbage dies young, and V8 would answer by growing its nursery for good.
+  app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=2');
+  // One process fewer. Only on Linux, where this idle service has no sandbox to lose.
+  if (process.platform === 'linux') {
+    app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2');
+  }
+}
