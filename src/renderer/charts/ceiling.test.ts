@@ -27,5 +27,5 @@ it('pins shares to 100 and memory to its capacity, where that is known', () => {
   }
   expect(ceilingFor('cpu.busy')).toBe(100);
   expect(ceilingFor('mem.used')).toBe(7e9);
-  expect(ceilingFor('gpu.0.power')).toBe(400);
+  expect(ceilingFor('gpu.0.power')).toBe(300);
 });
