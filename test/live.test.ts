@@ -89,6 +89,47 @@ describe.skipIf(!canLimit())('under real cgroup limits', () => {
     expect(metrics['mem.used'].mean).toBeLessThan(350 * MIB);
   });
 
+  it('a job outside our limits is not judged by them', async () => {
+    const { wrap } = limitedTo({ cores: 0.5, memoryBytes: 512 * MIB });
+    const job = await python('import time\nprint(); time.sleep(60)');
+    const { metrics } = await recordJson(['--pid', String(job.pid), '--duration', '1s'], { wrap });
+    expect(metrics['job.cpuLimit'].max).toBeGreaterThan(0.5);
+    expect(metrics['job.memAvailable'].max).toBeGreaterThan(512 * MIB);
+  });
+
+  it.each([
+    [
+      'a new thread pool for each batch',
+      'with ThreadPoolExecutor(2) as pool: list(pool.map(load, range(2)))',
+    ],
+    [
+      'a new process for each batch',
+      'worker = Process(target=load); worker.start(); worker.join()',
+    ],
+  ])('a wait is followed to the disk through %s', async (_, step) => {
+    const file = `${scratchFolder()}/shard`;
+    fs.writeFileSync(file, Buffer.alloc(MIB, 1), { flush: true });
+    const { wrap } = limitedTo({ disk: { path: file, bytesPerSecond: 5e6 } });
+    const code = `
+import os, sys, time
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import get_context
+Process = get_context('fork').Process
+def load(_=0):
+    with open(sys.argv[1], 'rb') as shard:
+        shard.read()
+        os.posix_fadvise(shard.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+print()
+while True:
+    ${step}
+    sum(range(1000000))`;
+    const { verdict } = await watch(
+      (await startJob(...wrap(['python3', '-u', '-c', code, file]))).pid,
+    );
+    expect(verdict.cause, verdict.headline).toBe('disk-read');
+    expect(verdict.lostShare).toBeGreaterThan(0.4);
+  });
+
   it('a job whose own memory leaves no room for the pages it uses is short of memory', async () => {
     const file = `${scratchFolder()}/table`;
     const { wrap } = limitedTo({

@@ -79,6 +79,14 @@ describe('stallwatch record', () => {
     expect((await reportOf(cli)).durationSeconds).toBeGreaterThan(0.5);
   });
 
+  it('takes flags before the command too, and survives a reader that leaves', async () => {
+    expect((await startCli(['--pid', '999999999', 'record']).result).status).toBe(2);
+    const piped = startCli(['record', '--duration', '0.5s'], {
+      wrap: (command) => ['sh', ['-c', '"$@" | true', 'sh', ...command]],
+    });
+    expect((await piped.result).stderr).toBe('');
+  });
+
   it('ends with the process that --pid names', async () => {
     const { pid } = await startJob('sh', ['-c', 'echo; exec sleep 4']);
     expect(await recordJson(['--pid', String(pid)])).toMatchObject({

@@ -9,13 +9,7 @@ function cannotWrite(path: string, error: unknown): string {
 /** Checks the destination now, so that a long recording is not made for nothing. */
 export function prepareJsonOutput(path: string): (value: unknown) => void {
   const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
-  if (path === '-') {
-    // A reader such as `head` may leave early.
-    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
-    });
-    return (value) => void process.stdout.write(serialise(value));
-  }
+  if (path === '-') return (value) => void process.stdout.write(serialise(value));
   try {
     const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory()) throw Object.assign(new Error(), { code: 'it is a folder' });

@@ -41,8 +41,15 @@ withMonitorFlags(program.command('record'))
   .option('--json <file>', 'write the report as JSON to a file, or to stdout with -')
   .action(async (flags: RecordFlags) => {
     const { record } = await import('./record');
-    await record(flags);
+    // Flags count on either side of the command's name.
+    const before = program.opts<RecordFlags>();
+    await record({ ...before, ...flags, job: before.job && flags.job });
   });
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;

@@ -3,7 +3,7 @@ import { buildReport } from '../core/report';
 import { checkMonitorFlags, parseDuration, UsageError, type MonitorFlags } from '../node/flags';
 import { forkChild } from '../node/fork-child';
 import { Monitor } from '../node/monitor';
-import { serveSampler } from '../node/sampler/serve';
+import { launchSamplerInProcess } from '../node/sampler/serve';
 import { ALL_TIME } from '../shared/frame';
 import { prepareJsonOutput } from './json-output';
 import { renderReport } from './report-text';
@@ -58,13 +58,13 @@ function watch(settings: MonitorFlags, durationMs: number | null): Promise<Monit
     };
     const monitor: Monitor = new Monitor({
       ...settings,
-      launchSampler: ({ onMessage }) => serveSampler(onMessage),
+      launchSampler: launchSamplerInProcess,
       launchNvmlReader: forkChild(join(__dirname, 'nvml-reader.cjs')),
       onUpdate({ state }) {
         if (durationMs !== null) deadline ??= setTimeout(flushAndFinish, durationMs);
         jobSeen ||= !!state?.job;
         if (settings.jobChoice.mode !== 'pid' || state?.jobChoice?.mode !== 'auto') return;
-        const missing = `No process has PID ${settings.jobChoice.pid}. Check it with ps, or leave --pid out to have the job picked.`;
+        const missing = `No process has PID ${settings.jobChoice.pid}. Check it with ps (a thread’s id will not do), or leave --pid out to have the job picked.`;
         finish(jobSeen ? undefined : new UsageError(missing));
       },
     });

@@ -56,3 +56,8 @@ export function perSecond<Reading>(
 ): number | null {
   return before === undefined ? null : ratio(rise(pick(before), pick(after)), seconds);
 }
+
+/** One step of an exponential average, after this many of its time constants. */
+export function approach(average: number, latest: number, timeConstants: number): number {
+  return average + (latest - average) * (1 - Math.exp(-timeConstants));
+}

@@ -1,4 +1,5 @@
 import type { TimeRange } from '../shared/frame';
+import type { Row } from '../shared/history';
 import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Report, Verdict } from '../shared/report';
 import { diagnose } from './diagnosis/diagnose';
@@ -20,7 +21,8 @@ export function buildReport(
 ): Report {
   const rows = recording.rowsIn(range);
   const [first, last] = [rows[0], rows.at(-1)];
-  const { job } = rowsOfMainJob(rows);
+  const { job, rows: jobRows } = rowsOfMainJob(rows);
+  const rowsFor = (id: string): Row[] => (!id.startsWith('job.') ? rows : job ? jobRows : []);
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
   return {
     format: 1,
@@ -31,7 +33,7 @@ export function buildReport(
     verdict: context.verdict ?? diagnose(recording, range),
     findings: [],
     metrics: Object.fromEntries(
-      recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rows))]),
+      recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rowsFor(id)))]),
     ),
     collectors: context.health,
     steps: null,

@@ -10,11 +10,11 @@ export interface Figure {
 const BINARY_BYTES = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 const DECIMAL_RATES = ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s'];
 const FREQUENCIES = ['Hz', 'kHz', 'MHz', 'GHz'];
-const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
 /** About three digits, without trailing zeros. */
 function short(value: number): string {
-  if (value >= 100) return grouped.format(value);
+  // Intl would do this too, but loads 7 MB of locale data into every process.
+  if (value >= 100) return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ',');
   return String(Number(value.toFixed(value >= 10 ? 1 : 2)));
 }
 

@@ -31,6 +31,7 @@ export const METRICS = {
   'cpu.iowait': metric('I/O wait', 'percent', 'Time that cores idled while a task waited for storage.'),
   'cpu.steal': metric('Steal', 'percent', 'Time that the hypervisor gave to other machines.'),
   'cpu.cores': metric('Usable cores', 'cores', 'Online cores, or the container’s quota or CPU set where that is less.'),
+  'cpu.hostCores': metric('Host cores', 'cores', 'Online cores of the whole machine. Given only under a container’s limit.'),
   'cpu.frequency': metric('Frequency', 'hertz', 'Mean clock of the cores.'),
   'cpu.pressure': metric('Pressure', 'percent', 'Time in which some task waited for a core.'),
   'cpu.throttled': metric('Throttled', 'percent', 'Scheduling periods in which the container ran out of CPU quota.'),
@@ -40,6 +41,8 @@ export const METRICS = {
   'mem.used': metric('In use', 'bytes', 'Total less available; in a limited container, its working set.', 'mem.total'),
   'mem.cache': metric('Cache', 'bytes', 'Files kept in RAM, which the kernel gives up on demand.', 'mem.total'),
   'mem.available': metric('Available', 'bytes', 'What programs can take without swapping, cache included.', 'mem.total'),
+  'mem.hostTotal': metric('Host RAM', 'bytes', 'RAM of the whole machine. Given only under a container’s limit.'),
+  'mem.hostAvailable': metric('Host available', 'bytes', 'What is available of that.', 'mem.hostTotal'),
   'mem.swapTotal': metric('Swap size', 'bytes', 'Swap space.'),
   'mem.swapUsed': metric('Swap', 'bytes', 'Swap space in use.', 'mem.swapTotal'),
   'mem.swapIn': metric('Swap in', 'bytesPerSecond', 'Memory read back from swap.'),
@@ -99,6 +102,7 @@ export const METRICS = {
   'job.processes': metric('Processes', 'count', 'Processes in the job.'),
   'job.cpu': metric('CPU', 'cores', 'Cores used by the job, its finished children included.', 'job.cpuLimit'),
   'job.cpuLimit': metric('Allowed cores', 'cores', 'Cores that the job’s affinity and quota allow.'),
+  'job.cpuThrottled': metric('Throttled', 'percent', 'Scheduling periods in which the job ran out of CPU quota. Given only under a quota.'),
   'job.mem': metric('Memory', 'bytes', 'The job’s memory, with shared pages counted once (PSS). Summed resident sizes on Windows and macOS.', 'job.memLimit'),
   'job.memLimit': metric('Memory limit', 'bytes', 'RAM, or the job’s tightest cgroup limit where that is less.'),
   'job.memAvailable': metric('Memory headroom', 'bytes', 'What the job can still take under that limit, cache included.', 'job.memLimit'),
@@ -120,6 +124,7 @@ export const METRICS = {
   'job.time.workers': metric('Waiting for workers', 'percent', 'Wall time in which it waited for workers that were computing.'),
   'job.time.lock': metric('Waiting on a lock', 'percent', 'Wall time in which it waited on a lock while nothing in the job worked.'),
   'job.time.sleep': metric('Asleep', 'percent', 'Wall time in which it slept for any other reason.'),
+  'job.time.stopped': metric('Stopped', 'percent', 'Wall time in which it was suspended, paused or held by a debugger.'),
 } satisfies Record<string, Metric>;
 
 export type MetricPattern = keyof typeof METRICS;

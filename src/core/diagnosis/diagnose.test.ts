@@ -97,6 +97,12 @@ describe('disk-read', () => {
     }
   });
 
+  it('does not call the CPU starved beside a busy GPU that may be the job’s', () => {
+    const reading = { 'job.read': 150e6, 'disk.pressure': 60 };
+    expect(ofJob(reading).cause).toBe('disk-read');
+    expect(ofJob({ ...reading, 'gpu.0.busy': 95, 'gpu.0.processes': 1 }).cause).toBe('unknown');
+  });
+
   it('finds the classic case without wait states, less surely', () => {
     const reading = { 'disk.read': 150e6, 'disk.sda.read': 150e6 };
     expect(ofMachine({ ...reading, 'disk.sda.busy': 98 })).toMatchObject({
@@ -138,6 +144,9 @@ describe('memory-pressure', () => {
     expect(ofJob({ ...DISK_BOUND, 'job.majorFaults': 900, 'mem.pressure': 40 }).cause).toBe(
       'disk-read',
     );
+    expect(
+      ofJob({ ...DISK_BOUND, ...FULL_RAM, 'job.majorFaults': 900, 'mem.pressure': 0 }).cause,
+    ).toBe('disk-read');
   });
 
   it('works from pressure or swap alone, and says nothing without either', () => {
@@ -215,6 +224,11 @@ describe('cpu-bound', () => {
     expect(ofJob({ 'job.cpu': 8, ...timeSpent(shares) }).cause).toBe('unknown');
   });
 
+  it('is silent when a quota holds the job back', () => {
+    const values = { 'job.cpu': 0.7, 'job.cpuLimit': 0.7, 'job.cpuThrottled': 100 };
+    expect(ofJob({ ...values, ...timeSpent({ running: 70, queued: 30 }) }).cause).toBe('unknown');
+  });
+
   it('is unsure without wait states', () => {
     expect(ofJob({ 'job.cpu': 8 })).toMatchObject({ cause: 'cpu-bound', confidence: 'low' });
   });
@@ -270,6 +284,19 @@ describe('the live verdict', () => {
       times(6, timeSpent({ running: 100 - diskRead, diskRead }));
     expect(new Set(causesOver([12, 8, 12, 8, 12].flatMap(waiting)).slice(1))).toEqual(
       new Set(['disk-read']),
+    );
+  });
+
+  it.each([
+    [1, 15, 'cpu-bound'],
+    [3, 15, 'disk-read'],
+  ])('settles on a job that stalls for %d s in every %d', (stalled, period, cause) => {
+    const cycle = [
+      ...times(period - stalled, healthy),
+      ...times(stalled, { 'job.cpu': 0.1, ...timeSpent({ diskRead: 100 }) }),
+    ];
+    expect(new Set(causesOver(Array<Values[]>(20).fill(cycle).flat()).slice(60))).toEqual(
+      new Set([cause]),
     );
   });
 

@@ -21,6 +21,14 @@ export function gpusInUse({ job, mean, instances }: Observation): GpuState[] {
     .sort((a, b) => a.busy - b.busy);
 }
 
+/** The busiest GPU that something computes on, where the driver's PIDs do not tell whether it is the job. */
+export function unclaimedGpuBusy({ mean, instances }: Observation): number {
+  const unclaimed = instances('gpu', 'busy').filter(
+    (id) => mean(`gpu.${id}.processes`) && mean(`job.gpu.${id}.processes`) === null,
+  );
+  return Math.max(0, ...unclaimed.map((id) => (mean(`gpu.${id}.busy`) ?? 0) / 100));
+}
+
 /** Why a busy GPU may be no good news; null if nothing speaks against it. */
 export function doubtAbout({ job, mean }: Observation, { id, busy }: GpuState): string | null {
   const slowed = Math.max(

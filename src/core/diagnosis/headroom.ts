@@ -15,5 +15,10 @@ export function headroomOf({ mean }: Observation): Headroom | null {
   const metric = forJob === null ? 'mem.available' : 'job.memAvailable';
   const [bytes, limitBytes] = [mean(metric), mean('job.memLimit') ?? total];
   if (bytes === null || limitBytes === null) return null;
-  return { bytes, limitBytes, capped: limitBytes < 0.99 * (total ?? 0), metric };
+  return {
+    bytes,
+    limitBytes,
+    capped: limitBytes < 0.99 * (mean('mem.hostTotal') ?? total ?? 0),
+    metric,
+  };
 }

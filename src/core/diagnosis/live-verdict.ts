@@ -1,3 +1,4 @@
+import { ABOUT_A_SECOND_MS } from '../../shared/frame';
 import { isSameProcess, type Job } from '../../shared/processes';
 import type { Cause, Verdict } from '../../shared/report';
 import type { Recording } from '../recording/recording';
@@ -9,7 +10,11 @@ const WINDOW_MS = 6000;
 const DWELL_MS = 1900;
 /** A verdict's figures are averaged since it began, up to this long, so that they settle. */
 const STEADY_WINDOW_MS = 30_000;
-const REFRESH_MS = 900;
+/**
+ * A job that stalls periodically would swing the verdict for ever. Once it has swung back, a
+ * challenger needs the longer window's support or a longer dwell, until the challenges cease.
+ */
+const SWINGING = { dwellMs: 15_000, rememberedMs: 120_000 };
 
 /** The verdict on the present, which holds until the evidence changes. */
 export class LiveVerdict {
@@ -20,6 +25,8 @@ export class LiveVerdict {
   private heldSince = 0;
   private challengedSince: number | undefined;
   private judgedAt = -Infinity;
+  private lastShownAt = new Map<Cause, number>();
+  private swingingUntil = -Infinity;
 
   /** Returns the same object while there is nothing new to say. */
   update(recording: Recording): Verdict | null {
@@ -34,10 +41,11 @@ export class LiveVerdict {
       this.job = latest.job;
       this.watchedSince = latest.start;
       this.verdict = null;
-      this.judgedAt = -Infinity;
+      this.judgedAt = this.swingingUntil = -Infinity;
+      this.lastShownAt.clear();
     }
     const { watchedSince } = this;
-    if (now - watchedSince < LEAST_EVIDENCE_MS || now - this.judgedAt < REFRESH_MS)
+    if (now - watchedSince < LEAST_EVIDENCE_MS || now - this.judgedAt < ABOUT_A_SECOND_MS)
       return this.verdict;
     this.judgedAt = now;
 
@@ -47,7 +55,13 @@ export class LiveVerdict {
     const recent = judge(now - WINDOW_MS, held);
     if (held !== null && recent.cause !== held) {
       this.challengedSince ??= latest.start;
-      if (now - this.challengedSince < DWELL_MS) return this.verdict;
+      const swinging = now < this.swingingUntil;
+      if (swinging) this.swingingUntil = now + SWINGING.rememberedMs;
+      const doubted = swinging && judge(now - STEADY_WINDOW_MS, held).cause !== recent.cause;
+      if (now - this.challengedSince < (doubted ? SWINGING.dwellMs : DWELL_MS)) return this.verdict;
+      const swungBack = now - (this.lastShownAt.get(recent.cause) ?? -Infinity) < STEADY_WINDOW_MS;
+      if (swungBack) this.swingingUntil = now + SWINGING.rememberedMs;
+      this.lastShownAt.set(held, now);
     }
     if (recent.cause !== held)
       this.heldSince = held === null ? watchedSince : (this.challengedSince ?? now);

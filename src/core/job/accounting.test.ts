@@ -6,17 +6,19 @@ import { attributeGpuUse } from '../gpu/attribute';
 import { listProcesses } from '../processes/list';
 import { sumKnown } from '../rates';
 import { estimateJobMemory } from './memory';
+import { StorageDirection } from './storage-direction';
 import { TimeLedger, type Helper, type ThreadActivity } from './time-ledger';
 import { writeJobGpuTotals } from './totals';
 
 describe('time', () => {
+  const NO_SPLITS = { writing: 0, threadsQueued: 0 };
   const worker = (activity: ThreadActivity): Helper => ({ inTrainer: false, activity });
   const thread = (activity: ThreadActivity): Helper => ({ inTrainer: true, activity });
-  function settle(activity: ThreadActivity, helpers: Helper[], writeShare = 0) {
+  function settle(activity: ThreadActivity, helpers: Helper[], splits = {}) {
     const ledger = new TimeLedger();
     ledger.glimpse('running', () => []);
     ledger.glimpse(activity, () => helpers);
-    return ledger.settle({ running: 0.25, queued: 0 }, writeShare);
+    return ledger.settle({ running: 0.25, queued: 0 }, { ...NO_SPLITS, ...splits });
   }
 
   it('follows a wait to the workers at work, however many others are idle', () => {
@@ -38,20 +40,55 @@ describe('time', () => {
     expect(settle('sleep', [worker('storage')])).toMatchObject({ diskRead: 0, sleep: 0.75 });
   });
 
+  it('follows a sleep that polls a loader which never rests', () => {
+    const ledger = new TimeLedger();
+    const secondOfSleep = () => {
+      for (let glimpse = 0; glimpse < 15; glimpse++)
+        ledger.glimpse('sleep', () => [thread('storage')]);
+      return ledger.settle({ running: 0.25, queued: 0 }, NO_SPLITS);
+    };
+    secondOfSleep();
+    expect(secondOfSleep()).toMatchObject({ diskRead: 0.75 });
+  });
+
+  it('does not blame a background thread for a wait on a pipe or a socket', () => {
+    expect(settle('awaitingProcess', [thread('storage')])).toMatchObject({ diskRead: 0 });
+  });
+
+  it('sees threads fighting for cores behind a sleeping main thread', () => {
+    expect(settle('awaitingThread', [thread('running')], { threadsQueued: 1 })).toMatchObject({
+      queued: 0.75,
+    });
+  });
+
+  it('puts storage waits down to writes only where writes can be what is waited for', () => {
+    const writing = (read: number, borrowed: boolean, sawWriteWait: boolean) =>
+      new StorageDirection().advance({ read, write: 30e6, borrowed }, sawWriteWait, 10);
+    expect(writing(10e6, false, false)).toBe(0);
+    expect(writing(10e6, false, true)).toBeCloseTo(0.75);
+    expect(writing(0, false, false)).toBeCloseTo(1);
+    expect(writing(0, true, false)).toBeCloseTo(1);
+  });
+
   it('counts a backward pass on another thread as computing', () => {
     expect(settle('awaitingThread', [thread('running')])).toMatchObject({ running: 1 });
   });
 
   it('does not take waiting for writes for waiting for data', () => {
-    expect(settle('storage', [], 1)).toMatchObject({ diskRead: 0, diskWrite: 0.75 });
+    expect(settle('storage', [], { writing: 1 })).toMatchObject({ diskRead: 0, diskWrite: 0.75 });
   });
 
   it('falls back on glimpses without counters, and knows nothing without either', () => {
     const ledger = new TimeLedger();
-    expect(ledger.settle(null, 0)).toBeNull();
+    expect(ledger.settle(null, NO_SPLITS)).toBeNull();
+    expect(ledger.settle({ running: 0.1, queued: 0 }, NO_SPLITS)).toBeNull();
     for (const activity of ['running', 'storage', 'storage', 'storage'] as const)
       ledger.glimpse(activity, () => []);
-    expect(ledger.settle(null, 0)).toMatchObject({ running: 0.25, queued: null, diskRead: 0.75 });
+    expect(ledger.settle(null, NO_SPLITS)).toMatchObject({
+      running: 0.25,
+      queued: null,
+      diskRead: 0.75,
+    });
   });
 
   it('always accounts for all of it', () => {
@@ -76,9 +113,17 @@ describe('time', () => {
         share,
         (glimpses, running, queued, writeShare) => {
           const ledger = new TimeLedger();
+          ledger.glimpse('lock', () => []);
           for (const [doing, helpers] of glimpses) ledger.glimpse(doing, () => helpers);
           expect(
-            sumKnown(Object.values(ledger.settle({ running, queued }, writeShare)!)),
+            sumKnown(
+              Object.values(
+                ledger.settle(
+                  { running, queued },
+                  { writing: writeShare, threadsQueued: running },
+                )!,
+              ),
+            ),
           ).toBeCloseTo(1);
         },
       ),

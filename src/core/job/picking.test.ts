@@ -76,13 +76,10 @@ describe('the likeliest job', () => {
     expect(likeliest([others, lesser, busiest])).toBe(13);
   });
 
-  it('may do nothing but wait for a disk', () => {
-    expect(
-      likeliest([
-        { pid: 10, state: 'blocked' },
-        { pid: 11, cores: 0.4 },
-      ]),
-    ).toBe(10);
+  it('may do little but wait for a disk, but is not frozen', () => {
+    const busy = { pid: 11, cores: 0.4 };
+    expect(likeliest([{ pid: 10, state: 'blocked', cores: 0.01 }, busy])).toBe(10);
+    expect(likeliest([{ pid: 10, state: 'blocked' }, busy])).toBe(11);
   });
 });
 
@@ -149,7 +146,40 @@ it.each([
   ['python -c secret=1', 'python'],
   ['python /env/bin/torchrun --nproc-per-node 8 src/train.py', 'torchrun train.py'],
   ['./solver hunter2', 'solver'],
+  ['python -cimport secret', 'python'],
+  ['python - secret.py', 'python'],
+  ['julia -t 8 fit.jl', 'julia fit.jl'],
+  ['python -m torch.distributed.run fit.py --config secret.py', 'torch.distributed.run fit.py'],
   ['C:\\env\\python.exe C:\\work\\fit.py', 'python fit.py'],
 ])('names %s as %s', (command, name) => {
   expect(jobName(readingAt(0, { pid: 2, command }))).toBe(name);
+});
+
+it('takes nothing but the program and script from a process title', () => {
+  expect(jobName({ name: 'python', argv: ['python train.py token=secret /home/someone'] })).toBe(
+    'python train.py',
+  );
+});
+
+it.each([
+  [
+    'its workers',
+    [
+      { pid: 10, cores: 0.003 },
+      { pid: 11, parentPid: 10, cores: 1, forked: true },
+    ],
+    10,
+  ],
+  [
+    'a pipeline',
+    [
+      { pid: 10, command: 'sh' },
+      { pid: 11, parentPid: 10, command: 'dd', cores: 1 },
+      { pid: 12, parentPid: 10, cores: 0.05 },
+    ],
+    12,
+  ],
+])('knows a trainer that is starved by %s', (_, processes, trainer) => {
+  const { trainers } = membersOf(steadyTable(processes).get(10)!, null);
+  expect(trainers).toMatchObject([{ process: { pid: trainer }, workers: [{ pid: 11 }] }]);
 });

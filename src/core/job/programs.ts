@@ -13,6 +13,7 @@ const JOB_HOST =
 const BYSTANDER =
   /^(?:chrom(?:e|ium).*|google chrome.*|firefox.*|msedge.*|brave.*|opera|vivaldi.*|safari|(?:com\.apple\.)?webkit.*|electron.*|code|code helper.*|codium|cursor|slack|discord|zoom|xorg|x|xwayland|xvfb|gnome-(?:shell|terminal.*|remote.*)|kwin.*|plasmashell|mutter.*|sway|hyprland|weston|picom|windowserver|kernel_task|dwm|explorer|system|system idle process|stallwatch.*|nvml-reader\.cjs|nvidia-(?:smi|persistenced|cuda-mps.*)|nv-hostengine|nvtop|nvitop|gpustat|wandb-core|[abh]?top|glances)$/i;
 const SCRIPT_FILE = /^[\w.+@-]+\.(?:py|jl|r|sh|[cm]?js|ts|lua)$/i;
+const INSTALLED_COMMAND = /[/\\](?:bin|Scripts)[/\\][\w.-]+$/;
 const MAX_NAME_LENGTH = 80;
 
 function baseName(path: string): string {
@@ -21,26 +22,31 @@ function baseName(path: string): string {
     .replace(/\.exe$/i, '');
 }
 
-/** PyTorch renames its threads, so the command line is the better witness. */
-function executable({ name, argv }: Program): string {
-  // A program that retitles itself puts its options, and anything else, in the first argument.
-  return baseName(argv[0]?.split(/ -|: /)[0] || name);
+/** A program that retitles itself puts its whole command line, or anything else, in one argument. */
+function argumentsOf({ argv }: Program): string[] {
+  return argv.length === 1 ? (argv[0] as string).split(/:? +/) : argv;
 }
 
-/** What an interpreter runs: a script or a module. */
+/** PyTorch renames its threads, so the command line is the better witness. */
+function executable(program: Program): string {
+  return baseName(argumentsOf(program)[0] || program.name);
+}
+
+/** What an interpreter runs: a script file, a module or an installed command, and nothing else. */
 function script(program: Program): string | undefined {
-  const [, ...args] = program.argv;
-  if (!isInterpreter(program))
-    return args.map(baseName).find((arg, index) => index === 0 && SCRIPT_FILE.test(arg));
+  const args = argumentsOf(program).slice(1, isInterpreter(program) ? undefined : 2);
   for (const [index, arg] of args.entries()) {
-    if (/^-[A-Za-z]*[ce]$/.test(arg)) return undefined;
-    if (!arg.startsWith('-') && !/^-[XW]$/.test(args[index - 1] ?? '')) return baseName(arg);
+    if (arg === '-' || /^-[A-Za-z]*[ce]/.test(arg)) return undefined;
+    if (arg === '-m') return /^[\w.]+$/.exec(args[index + 1] ?? '')?.[0];
+    if (SCRIPT_FILE.test(baseName(arg)) || INSTALLED_COMMAND.test(arg)) return baseName(arg);
   }
   return undefined;
 }
 
 function isAnyOf(names: RegExp, program: Program): boolean {
-  return names.test(executable(program)) || names.test(script(program) ?? '');
+  return [program.name, executable(program), script(program) ?? ''].some((name) =>
+    names.test(name),
+  );
 }
 
 export const isInterpreter = (program: Program): boolean => INTERPRETER.test(executable(program));
@@ -54,7 +60,7 @@ export function jobName(program: Program): string {
   const running = script(program);
   const parts =
     running && isLauncher(program)
-      ? [running, program.argv.map(baseName).findLast((arg) => SCRIPT_FILE.test(arg))]
+      ? [running, program.argv.map(baseName).find((arg) => SCRIPT_FILE.test(arg))]
       : [executable(program), running];
   return [...new Set(parts)].filter(Boolean).join(' ').slice(0, MAX_NAME_LENGTH);
 }

@@ -1,11 +1,18 @@
 import type { MetricPattern } from '../../shared/metrics';
 
+import { sumKnown } from '../rates';
+
 type UseOf<Id> = Id extends `job.time.${infer Use}` ? Use : never;
 export type TimeUse = UseOf<MetricPattern>;
 
-/** `storage` is a read or a write: the job's byte counters tell which. */
-type Outcome = Exclude<TimeUse, 'queued' | 'diskRead'> | 'storage';
-export type ThreadActivity = Exclude<Outcome, 'workers'> | 'awaitingThread' | 'awaitingProcess';
+/** The uses of time whose cause lies outside the training thread. */
+export const STALLS = ['diskRead', 'diskWrite', 'memory', 'network', 'workers', 'queued'] as const;
+
+/** `storage` is a read or a write, and `ownThreads` are running or queued: counters tell which. */
+type Outcome = Exclude<TimeUse, 'running' | 'queued' | 'diskRead'> | 'storage' | 'ownThreads';
+
+export type ThreadActivity =
+  Exclude<Outcome, 'workers' | 'ownThreads'> | 'running' | 'awaitingThread' | 'awaitingProcess';
 
 export interface Helper {
   /** A thread of the training process itself, and not of a worker process. */
@@ -19,7 +26,22 @@ export interface Scheduled {
   queued: number;
 }
 
+export interface Splits {
+  /** Of the waits for storage, the share that was for writes. */
+  writing: number;
+  /** Of the time that the trainer's other threads were ready, the share without a core. */
+  threadsQueued: number;
+}
+
+export type TimeShares = Record<TimeUse, number | null>;
+
 const AT_WORK = new Set<ThreadActivity>(['running', 'storage', 'diskWrite', 'memory', 'network']);
+/** A loader that keeps up rests now and then. If it never does, a sleeping trainer is polling it. */
+const POLLING = { glimpsesInARow: 12 };
+
+const UNSEEN_TOLERATED = 0.15;
+
+export const isAtWork = ({ activity }: Helper): boolean => AT_WORK.has(activity);
 
 /**
  * Accounts for the wall time of a training thread. Running and queued time come from counters,
@@ -27,34 +49,43 @@ const AT_WORK = new Set<ThreadActivity>(['running', 'storage', 'diskWrite', 'mem
  */
 export class TimeLedger {
   private waits = new Map<Outcome, number>();
-  private earlierWaits = new Map<Outcome, number>([['sleep', 1]]);
+  private earlierWaits = new Map<Outcome, number>();
   private glimpses = 0;
   private runningGlimpses = 0;
+  private sleepsBesideWork = 0;
+
+  /** Whether a thread has been seen in a kernel function that only writers wait in. */
+  get sawWriteWait(): boolean {
+    return this.waits.has('diskWrite');
+  }
 
   /** If the thread waits for others, the wait is put down to what they are doing at that moment. */
   glimpse(activity: ThreadActivity, lookAtHelpers: () => Helper[]): void {
     this.glimpses++;
-    if (activity === 'running') return void this.runningGlimpses++;
-    if (activity !== 'awaitingThread' && activity !== 'awaitingProcess')
-      return this.add(activity, 1);
-
-    // A compute pool spins for a while after its work, which is not what a pipe is waited on for.
-    const mayBeSpinning = ({ inTrainer, activity: doing }: Helper): boolean =>
-      activity === 'awaitingProcess' && inTrainer && doing === 'running';
-    const awaited = lookAtHelpers().filter(
-      (helper) => AT_WORK.has(helper.activity) && !mayBeSpinning(helper),
-    );
-    if (awaited.length === 0) return this.add(activity === 'awaitingThread' ? 'lock' : 'sleep', 1);
-    for (const { inTrainer, activity: doing } of awaited) {
-      this.add(
-        doing === 'running' && !inTrainer ? 'workers' : (doing as Outcome),
-        1 / awaited.length,
+    if (activity === 'running') {
+      this.runningGlimpses++;
+    } else if (activity === 'awaitingThread') {
+      this.follow(lookAtHelpers().filter(isAtWork), 'lock');
+    } else if (activity === 'awaitingProcess') {
+      // Its own threads would be awaited on a lock: any at work now are spinning, or unrelated.
+      this.follow(
+        lookAtHelpers().filter((helper) => isAtWork(helper) && !helper.inTrainer),
+        'sleep',
       );
+    } else if (activity === 'sleep') {
+      const spinning = (helper: Helper): boolean =>
+        helper.inTrainer && helper.activity === 'running';
+      const atWork = lookAtHelpers().filter(isAtWork);
+      this.sleepsBesideWork = atWork.length > 0 ? this.sleepsBesideWork + 1 : 0;
+      const polling = this.sleepsBesideWork >= POLLING.glimpsesInARow;
+      this.follow(polling ? atWork.filter((helper) => !spinning(helper)) : [], 'sleep');
+    } else {
+      this.add(activity, 1);
     }
   }
 
-  /** Closes the interval, as shares that sum to 1. `writeShare` of its storage waits were for writes. */
-  settle(scheduled: Scheduled | null, writeShare: number): Record<TimeUse, number | null> | null {
+  /** Closes the interval, as shares that sum to 1. */
+  settle(scheduled: Scheduled | null, { writing, threadsQueued }: Splits): TimeShares | null {
     const { glimpses, runningGlimpses } = this;
     if (this.waits.size > 0)
       [this.earlierWaits, this.waits] = [this.waits, new Map<Outcome, number>()];
@@ -67,20 +98,35 @@ export class TimeLedger {
       glimpses > 0 && runningGlimpses === glimpses && (scheduled?.queued ?? 0) > running;
     const queued = scheduled && Math.min(1 - running, neverAsleep ? 1 : scheduled.queued);
     const remainder = 1 - running - (queued ?? 0);
-    const total = [...this.earlierWaits.values()].reduce((sum, weight) => sum + weight);
+    const total = sumKnown(this.earlierWaits.values());
+    // Time that no glimpse has fallen in cannot be divided.
+    if (total === null && remainder > UNSEEN_TOLERATED) return null;
     const share = (outcome: Outcome): number =>
-      (remainder * (this.earlierWaits.get(outcome) ?? 0)) / total;
+      remainder *
+      (total === null
+        ? Number(outcome === 'sleep')
+        : (this.earlierWaits.get(outcome) ?? 0) / total);
+    const inQueue = queued === null ? 0 : share('ownThreads') * threadsQueued;
     return {
-      running: running + share('running'),
-      queued,
-      diskRead: share('storage') * (1 - writeShare),
-      diskWrite: share('storage') * writeShare + share('diskWrite'),
+      running: running + share('ownThreads') - inQueue,
+      queued: queued === null ? null : queued + inQueue,
+      diskRead: share('storage') * (1 - writing),
+      diskWrite: share('storage') * writing + share('diskWrite'),
       memory: share('memory'),
       network: share('network'),
       workers: share('workers'),
       lock: share('lock'),
       sleep: share('sleep'),
+      stopped: share('stopped'),
     };
+  }
+
+  private follow(awaited: Helper[], otherwise: Outcome): void {
+    if (awaited.length === 0) this.add(otherwise, 1);
+    for (const { inTrainer, activity } of awaited) {
+      const computing = inTrainer ? 'ownThreads' : 'workers';
+      this.add(activity === 'running' ? computing : (activity as Outcome), 1 / awaited.length);
+    }
   }
 
   private add(outcome: Outcome, weight: number): void {

@@ -1,3 +1,4 @@
+import { percent, rise, type Change } from '../rates';
 import { keyedCount, parseCpuList, TICKS_PER_SECOND, toCount, words } from './fields';
 import type { Mount } from './mountinfo';
 
@@ -133,6 +134,17 @@ export function readGroupMemory(read: Read, { version, directory }: Group): Grou
   };
 }
 
+/** What can still be taken under a limit. The machine may run out first. */
+export function headroom(
+  limit: Limit,
+  memory: GroupMemory | null,
+  onMachine: number | null | undefined,
+): number | null {
+  return (
+    memory && Math.min(onMachine ?? Infinity, Math.max(0, limit.amount - memory.unreclaimable))
+  );
+}
+
 export type GroupCpu = Record<'seconds' | 'userSeconds' | 'systemSeconds', number | null>;
 
 export function readGroupCpu(read: Read, { version, directory }: Group): GroupCpu {
@@ -160,4 +172,10 @@ export type Throttling = Record<'periods' | 'throttled', number | null>;
 export function readThrottling(read: Read, { directory }: Group): Throttling {
   const stat = read(`${directory}/cpu.stat`);
   return { periods: keyedCount(stat, 'nr_periods'), throttled: keyedCount(stat, 'nr_throttled') };
+}
+
+export function throttledPercent({ before, after }: Change<Throttling>): number | null {
+  const periods = rise(before?.periods, after.periods);
+  // Periods are counted only while the group has something to run.
+  return periods === 0 ? 0 : percent(rise(before?.throttled, after.throttled), periods);
 }

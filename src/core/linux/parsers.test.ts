@@ -121,7 +121,8 @@ describe('processes', () => {
     ['sleeping', 'do_wait', 'awaitingProcess'],
     ['sleeping', '0', 'awaitingThread'],
     ['sleeping', 'hrtimer_nanosleep', 'sleep'],
-    ['stopped', 'do_signal_stop', 'sleep'],
+    ['stopped', 'do_signal_stop', 'stopped'],
+    ['blocked', '__refrigerator', 'stopped'],
   ] as const)('takes a %s thread in %s for %s', (state, waitChannel, activity) => {
     expect(classifyThread(state, waitChannel)).toBe(activity);
   });

@@ -8,6 +8,7 @@ const KERNEL_LOCK = /rwsem|mutex|semaphore|rwlock|mmap|vma_|vfork|kernel_clone|r
 /** Storage served by a program or a server, which is waited for in an ordinary sleep. */
 const SERVED_STORAGE =
   /fuse|request_wait_answer|nfs|rpc_wait|ptlrpc|cl_sync_io|osc_|ceph|cifs|smb|p9_|folio_wait|on_page_bit|lock_page|io_schedule|read_events|io_cqring/;
+const FROZEN = /refrigerator|freezer/;
 const SOCKET = /^(?:sk_|tcp_|inet_|wait_woken$)/;
 
 /**
@@ -16,6 +17,7 @@ const SOCKET = /^(?:sk_|tcp_|inet_|wait_woken$)/;
  */
 export function classifyThread(state: ProcessState, waitChannel: string): ThreadActivity {
   if (state === 'running') return 'running';
+  if (state === 'stopped' || FROZEN.test(waitChannel)) return 'stopped';
   if (state === 'blocked') {
     if (WRITEBACK.test(waitChannel)) return 'diskWrite';
     if (RECLAIM.test(waitChannel)) return 'memory';

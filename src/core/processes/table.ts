@@ -1,10 +1,11 @@
-import { ratio, rise, sumKnown } from '../rates';
+import { approach, ratio, rise, sumKnown } from '../rates';
 import type { ProcessCounters, ProcessReading } from './reading';
 
 /** How long a change in a process's activity takes to show. */
 const ACTIVITY_TIME_CONSTANT_SECONDS = 2;
 /** Steady reading counts as activity, since loader threads can be blocked while the main one sleeps. */
 const READING = { bytesPerSecond: 1e6, activity: 0.3 };
+const STIRRING_MS = 10_000;
 const NEWBORN: ProcessCounters = {
   cpuSeconds: 0,
   reapedCpuSeconds: 0,
@@ -40,11 +41,17 @@ export class TrackedProcess {
   parent: TrackedProcess | undefined;
   children: TrackedProcess[] = [];
   private counted: Counted[] = [];
+  private stirredAtMs = -Infinity;
 
   constructor(public reading: ProcessReading) {}
 
   get pid(): number {
     return this.reading.pid;
+  }
+
+  /** It has lately used some CPU or read something, however little. */
+  get stirring(): boolean {
+    return this.reading.atMs - this.stirredAtMs < STIRRING_MS;
   }
 
   /** Itself and everything below it, parents first. */
@@ -95,11 +102,16 @@ export class TrackedProcess {
     if (this.counted.length > 0)
       this.counted = this.counted.filter((counted) => --counted.looksLeft > 0);
 
-    const reading = (this.rates.read ?? 0) >= READING.bytesPerSecond ? READING.activity : 0;
-    const now = (cpuCores ?? 0) + (after.state === 'blocked' ? 1 : reading);
-    this.activity +=
-      (now - this.activity) * (1 - Math.exp(-seconds / ACTIVITY_TIME_CONSTANT_SECONDS));
     this.reading = after;
+    if (cpuCores || this.rates.read) this.stirredAtMs = after.atMs;
+    const reading = (this.rates.read ?? 0) >= READING.bytesPerSecond ? READING.activity : 0;
+    // A frozen process, or one stuck for good, is in the blocked state too.
+    const waiting = after.state === 'blocked' && this.stirring ? 1 : reading;
+    this.activity = approach(
+      this.activity,
+      (cpuCores ?? 0) + waiting,
+      seconds / ACTIVITY_TIME_CONSTANT_SECONDS,
+    );
   }
 }
 
@@ -107,6 +119,10 @@ export class TrackedProcess {
 export class ProcessTable {
   private byPid = new Map<number, TrackedProcess>();
   private latestLookMs: number | null = null;
+
+  get size(): number {
+    return this.byPid.size;
+  }
 
   get(pid: number): TrackedProcess | undefined {
     return this.byPid.get(pid);

@@ -1,14 +1,14 @@
 import { isInterpreter } from '../../core/job/programs';
-import { words } from '../../core/linux/fields';
+
 import { parseProcessIo, parseProcessStat, type ProcessStat } from '../../core/linux/process';
 import type { ProcessReading } from '../../core/processes/reading';
+import { ABOUT_A_SECOND_MS } from '../../shared/frame';
 import { CollectorFault, type ProcessSource, type ScanRequest } from '../source';
 import { GpuHolders } from './gpu-holders';
 import type { Host } from './host';
+import { lastPidOf } from './last-pid';
 import { ProcessDetails, type Details } from './process-details';
 
-/** Timers run a little early or late, so "each second" is anything from this. */
-const BUSY_PERIOD_MS = 900;
 const IDLE_PERIOD_MS = 4000;
 const KERNEL_PERIOD_MS = 30_000;
 const FRAMEWORK_CHECK_MS = { first: 1000, last: 60_000 };
@@ -50,13 +50,11 @@ export class LinuxProcesses implements ProcessSource {
       this.look(pid, nowMs, thorough || watched.has(pid));
       if (entry.stat.reapedMinorFaults + entry.stat.reapedCpuSeconds !== reaped) reapers.add(pid);
     }
-    for (const pid of newcomers) this.look(pid, nowMs, true);
+    for (const pid of newcomers) this.look(pid, nowMs, false);
+    this.forgetReaped(reapers);
 
     for (const [pid, entry] of this.entries) {
-      // A child reaped during this scan must not be counted both in its parent and by itself.
-      if (reapers.has(entry.stat.parentPid) && !this.host.files.exists(`/proc/${pid}`))
-        this.entries.delete(pid);
-      else if (thorough || entry.busy || watched.has(pid)) this.describeWithAncestors(entry, nowMs);
+      if (thorough || entry.busy || watched.has(pid)) this.describeWithAncestors(entry, nowMs);
     }
     this.scannedAtMs = nowMs;
     if (this.entries.size === 0)
@@ -75,21 +73,35 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   private get details(): ProcessDetails {
-    return (this.lazyDetails ??= new ProcessDetails(this.host.files));
+    return (this.lazyDetails ??= new ProcessDetails(this.host.files, (pid) =>
+      this.entries.has(pid),
+    ));
   }
 
   private isDue({ reading, busy }: Entry, { nowMs, thorough }: ScanRequest): boolean {
-    if (thorough || (busy && !reading.kernel)) return nowMs - reading.atMs >= BUSY_PERIOD_MS;
+    if (thorough || (busy && !reading.kernel)) return nowMs - reading.atMs >= ABOUT_A_SECOND_MS;
     const periodMs = reading.kernel ? KERNEL_PERIOD_MS : IDLE_PERIOD_MS;
     // Offset by PID, so that each scan takes an even share.
     const turn = (timeMs: number): number => Math.floor((timeMs + reading.pid * 1000) / periodMs);
     return turn(nowMs) !== turn(this.scannedAtMs);
   }
 
+  /** A child reaped during this scan must not be counted both in its parent and by itself. */
+  private forgetReaped(reapers: ReadonlySet<number>): void {
+    if (reapers.size === 0) return;
+    const { files } = this.host;
+    const children = [...this.entries].filter(([, { stat }]) => reapers.has(stat.parentPid));
+    // Listing a process costs about a tenth of asking for one.
+    const listed = children.length * 10 > this.entries.size ? new Set(files.list('/proc')) : null;
+    for (const [pid] of children) {
+      if (!(listed?.has(String(pid)) ?? files.exists(`/proc/${pid}`))) this.entries.delete(pid);
+    }
+  }
+
   /** Also forgets the processes that are gone. */
   private listNewcomers(nowMs: number): number[] {
-    const lastPid = words(this.host.files.poll('/proc/loadavg') ?? '')[4] ?? '';
-    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < BUSY_PERIOD_MS) return [];
+    const lastPid = lastPidOf(this.host.files);
+    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < ABOUT_A_SECOND_MS) return [];
     this.listed = { lastPid, atMs: nowMs };
     const pids = new Set(this.host.files.list('/proc').map(Number).filter(Boolean));
     for (const pid of this.entries.keys()) if (!pids.delete(pid)) this.entries.delete(pid);
@@ -107,7 +119,7 @@ export class LinuxProcesses implements ProcessSource {
 
     const busy = stat.state === 'blocked' || stat.cpuSeconds !== (entry?.stat ?? stat).cpuSeconds;
     if (busy || stat.reapedMinorFaults !== entry?.stat.reapedMinorFaults)
-      io ??= parseProcessIo(files.poll(`/proc/${pid}/io`));
+      io ??= parseProcessIo(files.read(`/proc/${pid}/io`));
     const { readBytes, writeBytes } = io ?? (entry as Entry).reading;
     // After an exec the command line is another.
     if (entry && (entry.stat.name !== stat.name || entry.stat.forked !== stat.forked))

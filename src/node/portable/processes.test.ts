@@ -68,10 +68,10 @@ describe('macOS processes', () => {
   const read = (listed: ListedProcess) => unixReadings([listed], 0, entries, 501)[0];
 
   it('keeps every argument, and names the program and not its script', () => {
-    expect(read(row(501, { name: 'train.py', user: 'ada' }))).toMatchObject({
+    expect(read(row(501, { name: 'train.py', user: 'trainer' }))).toMatchObject({
       name: 'python',
       argv: ['/opt/conda/bin/python', 'scripts/train.py', '--device', 'cuda:0'],
-      user: 'ada',
+      user: 'trainer',
       own: true,
     });
     expect(read(row(502))?.name).toBe('Google Chrome');

@@ -1,6 +1,9 @@
 import { linkToParent } from '../parent-link';
 import type { SamplerOutput, SamplerRequest } from './protocol';
-import { serveSampler } from './serve';
+import { launchSamplerInProcess } from './serve';
 
-const sampler = serveSampler((output) => reply(output));
+const sampler = launchSamplerInProcess({
+  onMessage: (output) => reply(output),
+  onExit: () => process.exit(),
+});
 const reply = linkToParent<SamplerRequest, SamplerOutput>((request) => sampler.send(request));

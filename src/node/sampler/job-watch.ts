@@ -1,16 +1,17 @@
 import { attributeGpuUse, type GpuAttribution } from '../../core/gpu/attribute';
 import { findCandidates } from '../../core/job/candidates';
-import { membersOf } from '../../core/job/members';
+import { membersOf, type JobMembers } from '../../core/job/members';
 import { JobPicker } from '../../core/job/picker';
 import { jobName } from '../../core/job/programs';
 import { writeJobGpuTotals, writeJobTotals } from '../../core/job/totals';
 import { listProcesses } from '../../core/processes/list';
 import { ProcessTable, type TrackedProcess } from '../../core/processes/table';
+import { ABOUT_A_SECOND_MS } from '../../shared/frame';
 import type { Job, JobChoice, ProcessList } from '../../shared/processes';
 import type { Draft, JobProbe, Source } from '../source';
 
-/** Whatever the interval, the whole machine is gone over about once a second. */
-const SURVEY_PERIOD_MS = 900;
+/** Past these, processes are read once a second whatever the interval, and idle members in turn. */
+const LARGE = { job: 64, machine: 1500 };
 const MAX_CANDIDATES = 8;
 
 /** Keeps the process table, and follows the job in it. */
@@ -23,7 +24,7 @@ export class JobWatch {
   private readonly picker = new JobPicker();
   private choice: JobChoice = { mode: 'auto' };
   private root: TrackedProcess | undefined;
-  private members: TrackedProcess[] = [];
+  private members: JobMembers | undefined;
   private probe: JobProbe | undefined;
   private gpu: GpuAttribution | null = null;
   private surveyedAtMs = -Infinity;
@@ -48,9 +49,13 @@ export class JobWatch {
 
   /** Returns whether it went over the whole machine, and not only the job. */
   scan({ nowMs, gpuUse }: Draft, thorough: boolean): boolean {
-    const survey = nowMs - this.surveyedAtMs >= SURVEY_PERIOD_MS;
-    if (!survey && !this.root) return false;
-    const watched = new Set(this.members.map(({ pid }) => pid));
+    const survey = nowMs - this.surveyedAtMs >= ABOUT_A_SECOND_MS;
+    const all = this.members?.all ?? [];
+    const largeJob = all.length > LARGE.job;
+    if (!survey && (!this.root || largeJob || this.table.size > LARGE.machine)) return false;
+    const watched = new Set(
+      all.filter((member) => !largeJob || member.stirring).map(({ pid }) => pid),
+    );
     if (this.choice.mode === 'pid') watched.add(this.choice.pid);
     this.table.update(this.source.processes.scan({ nowMs, watched, thorough: thorough && survey }));
     this.gpu =
@@ -70,20 +75,20 @@ export class JobWatch {
       this.pick(nowMs);
     }
     this.job = this.root ? this.describe(this.root) : null;
+    this.members = this.root && membersOf(this.root, this.gpu);
     return survey;
   }
 
   measure(draft: Draft): void {
-    if (!this.root) return;
-    const members = membersOf(this.root, this.gpu);
-    this.members = members.all;
+    const { members } = this;
+    if (!members) return;
     writeJobTotals(draft.values, members.all);
     if (this.gpu) writeJobGpuTotals(draft.values, members.all, draft.machine.gpus, this.gpu);
     (this.probe ??= this.source.probeJob()).collect(draft, members);
   }
 
   list(): ProcessList {
-    return listProcesses(this.table, this.members, this.gpu);
+    return listProcesses(this.table, this.members?.all ?? [], this.gpu);
   }
 
   close(): void {
@@ -107,7 +112,7 @@ export class JobWatch {
     this.probe?.close();
     this.probe = undefined;
     this.root = root;
-    this.members = [];
+    this.members = undefined;
     this.job = null;
   }
 

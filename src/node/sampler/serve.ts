@@ -1,17 +1,20 @@
-import type { Child } from '../child';
+import type { LaunchChild } from '../child';
 import { openSource } from '../open-source';
 import type { SamplerOutput, SamplerRequest } from './protocol';
 import { Sampler } from './sampler';
 
 /** A sampler in this process, driven by the same requests as one in a process of its own. */
-export function serveSampler(emit: (output: SamplerOutput) => void): Child<SamplerRequest> {
+export const launchSamplerInProcess: LaunchChild<SamplerRequest, SamplerOutput> = ({
+  onMessage,
+  onExit,
+}) => {
   let started: Promise<Sampler> | undefined;
   return {
     send(request) {
       if (request.type === 'configure') {
         const { root, settings } = request;
         started ??= openSource(root).then(
-          (source) => new Sampler(source, root === '/' ? process.pid : null, settings, emit),
+          (source) => new Sampler(source, root === '/' ? process.pid : null, settings, onMessage),
         );
       }
       void started?.then((sampler) => {
@@ -20,6 +23,6 @@ export function serveSampler(emit: (output: SamplerOutput) => void): Child<Sampl
         else sampler.flush();
       });
     },
-    kill: () => void started?.then((sampler) => sampler.close()),
+    kill: () => void started?.then((sampler) => sampler.close()).then(onExit),
   };
-}
+};

@@ -35,12 +35,12 @@ export interface Absence {
 
 /** Why a metric has no value at the end of the scene's range. */
 export function explainUnknown(scene: Scene, id: MetricId): Absence {
-  const { recording, range, health, machine } = scene;
+  const { recording, range, health } = scene;
   if (!recording.span) return { brief: 'collecting', reason: null };
   if (!recording.rowAt(range.to)) return { brief: 'not recorded', reason: null };
   const collector = COLLECTORS.find(([pattern]) => pattern.test(id))?.[1];
   const { state = 'ok', reason = null } = (collector && health[collector]) ?? {};
-  if (id === 'cpu.throttled' && !machine.cpuLimited) return { brief: 'no quota', reason: null };
+  if (/^(cpu\.t|job\.cpuT)hrottled$/.test(id)) return { brief: 'no quota', reason: null };
   const requestRates = ['readOps', 'writeOps'].map((field) => id.replace(/latency$/, field));
   if (requestRates.every((rate) => recording.valueAt(rate as MetricId, range.to) === 0))
     return { brief: 'no requests', reason: null };

@@ -9,6 +9,8 @@ const machine: Machine = {
   disks: ['x', 'y'].map((id) => ({ id, model: null, kind: null, mountPoints: [] })),
   mounts: [{ id: 'x', server: 'files:/data', fileSystem: 'nfs4' }],
   interfaces: ['x'],
+  cpuLimited: true,
+  memoryLimited: true,
   gpus: [{ id: 'x', name: 'H100', driver: null }],
 };
 

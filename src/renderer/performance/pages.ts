@@ -39,6 +39,12 @@ function metricsOf(family: string, instance = ''): MetricId[] {
   return ids.filter((id) => !limits.has(id));
 }
 
+/** The host's figures differ from the machine's only inside a limited container. */
+function machineGroup(family: string, limited: boolean): FigureGroup {
+  const metrics = metricsOf(family).filter((id) => limited || !id.startsWith(`${family}.host`));
+  return { title: limited ? 'Container' : 'Machine', metrics };
+}
+
 /** The first metric is an area; a second is its dashed counterpart, as writes are to reads. */
 function seriesOf(tone: Series['tone'], ...ids: MetricId[]): Series[] {
   return ids.map((id, index) => ({
@@ -109,8 +115,8 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
     sparkline: seriesOf('cpu', 'cpu.busy'),
     charts: [{ title: 'Busy', series: shareSeries('cpu', ['cpu.busy'], ofJob('job.cpu')) }],
     figures: [
-      { title: 'Machine', metrics: metricsOf('cpu') },
-      ...jobGroup(['job.cpu', 'job.processes']),
+      machineGroup('cpu', machine.cpuLimited),
+      ...jobGroup(['job.cpu', 'job.processes', 'job.cpuThrottled']),
     ],
   };
 
@@ -128,7 +134,7 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
       { title: 'Swapping', series: seriesOf('memory', 'mem.swapIn', 'mem.swapOut') },
     ],
     figures: [
-      { title: 'Machine', metrics: metricsOf('mem') },
+      machineGroup('mem', machine.memoryLimited),
       ...jobGroup(['job.mem', 'job.memAvailable', 'job.majorFaults']),
     ],
   };

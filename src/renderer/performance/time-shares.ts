@@ -19,6 +19,7 @@ export const TIME_LOOKS: Record<TimeMetric, { tone: Tone; striped?: true }> = {
   'job.time.workers': { tone: 'memory', striped: true },
   'job.time.lock': { tone: 'rest', striped: true },
   'job.time.sleep': { tone: 'rest' },
+  'job.time.stopped': { tone: 'rest', striped: true },
 };
 
 export const TIME_METRICS = Object.keys(TIME_LOOKS) as TimeMetric[];

@@ -43,7 +43,7 @@ it('sorts a flat list by text', () => {
 });
 
 it('filters on every word and keeps the ancestors of a match', () => {
-  expect(outline({ filter: 'JOBS ada' })).toEqual(['others', ' init', '  bash', '   make']);
+  expect(outline({ filter: 'JOBS trainer' })).toEqual(['others', ' init', '  bash', '   make']);
   expect(outline({ filter: 'kworker' })).toEqual(['others', ' kthreadd', '  kworker']);
   expect(outline({ filter: 'nothing' })).toEqual([]);
 });

@@ -12,7 +12,7 @@ export function processRow(
     name,
     startTime: 1,
     command: '',
-    user: 'ada',
+    user: 'trainer',
     state: 'sleeping',
     threads: 1,
     cpuCores: 0,

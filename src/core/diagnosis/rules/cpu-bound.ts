@@ -7,7 +7,7 @@ import { advise, asPercent, cite, citeCpu } from '../wording';
 
 const FULLY_BUSY = 0.85;
 /** With every core at work, the job's own loaders put the trainer in the queue now and then. */
-const TOLERATED = { queued: 0.45, otherStall: 0.15 };
+const TOLERATED = { queued: 0.45, queuedUnderQuota: 0.1, otherStall: 0.15 };
 
 /** Full cores are good news only while the training thread is the one that gets them. */
 export const cpuBound: Rule = (observation) => {
@@ -17,7 +17,8 @@ export const cpuBound: Rule = (observation) => {
   const busy = job ? ratio(mean('job.cpu'), cores) : ratio(mean('cpu.busy'), 100);
   if (busy === null || busy < FULLY_BUSY - give || gpusInUse(observation).length > 0) return null;
   const queued = timeShare('queued');
-  if ((queued ?? 0) > TOLERATED.queued + give) return null;
+  const throttled = (mean('job.cpuThrottled') ?? 0) > 0;
+  if ((queued ?? 0) > TOLERATED[throttled ? 'queuedUnderQuota' : 'queued'] + give) return null;
   if ((largestStall(observation, 'queued')?.share ?? 0) > TOLERATED.otherStall + give) return null;
 
   const share = asPercent(Math.min(1, busy));

@@ -1,6 +1,7 @@
 import { format } from '../../../shared/format';
 import type { Verdict } from '../../../shared/report';
-import { gpusInUse, type GpuState } from '../gpus';
+import { ratio } from '../../rates';
+import { gpusInUse, unclaimedGpuBusy, type GpuState } from '../gpus';
 import { headroomOf, type Headroom } from '../headroom';
 import type { Observation } from '../observation';
 import { leastLoss, severityOf, slack, type Rule } from '../rule';
@@ -51,7 +52,8 @@ function fromOutside(observation: Observation, gpu: GpuState | undefined): Findi
   const heavy = strain
     ? strain.share >= FROM_OUTSIDE.strain - give && reads >= FROM_OUTSIDE.readsWithStrain
     : reads >= FROM_OUTSIDE.readsAlone;
-  const fed = gpu?.busy ?? (cpuBusy === null ? 1 : cpuBusy / 100);
+  const cpuFed = ratio(mean('job.cpu'), mean('job.cpuLimit')) ?? ratio(cpuBusy, 100) ?? 1;
+  const fed = gpu?.busy ?? Math.max(cpuFed, unclaimedGpuBusy(observation));
   const mostlyWriting = (mean('disk.write') ?? 0) > (mean('disk.read') ?? 0) + reads;
   if (!heavy || mostlyWriting || fed >= FROM_OUTSIDE.starvedBelow + give) return null;
   return {
@@ -80,6 +82,11 @@ function hasRoomToCache(
   return (mean('mem.cache') ?? 0) < 0.8 * bytes || (bytesReadByJob() ?? 0) <= bytes;
 }
 
+/** Slow storage still delivers something, and the job then works on it. */
+function isStuck({ mean }: Observation): boolean {
+  return (mean('job.cpu') ?? 1) < 0.002 && !mean('job.read');
+}
+
 export const diskRead: Rule = (observation) => {
   const [gpu] = gpusInUse(observation);
   const waiting = observation.timeShare('diskRead');
@@ -88,6 +95,20 @@ export const diskRead: Rule = (observation) => {
   if (!finding) return null;
 
   const { confidence, lostShare, opening } = finding;
+  if (isStuck(observation)) {
+    return {
+      cause: 'disk-read',
+      confidence: 'low',
+      severity: 'serious',
+      headline:
+        'The job is blocked on storage and reads nothing. A mount or a disk may have stopped answering.',
+      lostShare,
+      speedup: null,
+      evidence: finding.evidence,
+      advice: advise('Check the network mounts that it uses, and the kernel log (dmesg).'),
+    };
+  }
+
   const [headroom, reads] = [headroomOf(observation), readRateOf(observation)];
   const free = headroom && hasRoomToCache(observation, headroom) ? asBytes(headroom.bytes) : null;
   const speedup = waiting !== null || gpu ? estimateSpeedup(observation, lostShare) : null;

@@ -6,7 +6,7 @@ import { advise, citeCpu, citeGpu } from '../wording';
 
 /** A desktop is never quite still, so a machine is allowed more than a job is. */
 const QUIET = {
-  job: { cores: 0.05, bytesPerSecond: 2e5 },
+  job: { cores: 0.015, bytesPerSecond: 2e5 },
   machine: { cores: 0.75, bytesPerSecond: 5e6 },
 };
 const QUIET_GPU = 0.05;
@@ -40,14 +40,16 @@ export const idle: Rule = (observation) => {
     (!job && (mean('mem.pressure') ?? 0) >= STARVED * 100)
   )
     return null;
+  const stopped = (observation.timeShare('stopped') ?? 0) >= 0.5;
   return {
     cause: 'idle',
     confidence: 'high',
     severity: 'none',
-    headline: job ? `${job.name} is idle.` : 'Nothing is training.',
+    headline: job ? `${job.name} is ${stopped ? 'stopped' : 'idle'}.` : 'Nothing is training.',
     ...NO_LOSS,
     evidence: [...citeCpu(observation), ...citeGpu(gpu)],
     advice: advise(
+      stopped && 'Resume it with fg, kill -CONT or docker unpause.',
       job &&
         gpu &&
         `It still holds GPU ${gpu.id}. If it has finished, ending it frees that memory.`,

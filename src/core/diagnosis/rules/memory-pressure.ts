@@ -6,18 +6,24 @@ import { leastLoss, severityOf, slack, type Rule } from '../rule';
 import { estimateSpeedup } from '../speedup';
 import { advise, asBytes, asPercent, cite, citeHeadroom } from '../wording';
 
-/** Less than this share of the limit left, cache included, leaves the kernel nothing cheap to drop. */
-const NEARLY_FULL = 0.1;
-const THRASHING = { swapBytesPerSecond: 1e6, majorFaultsPerSecond: 20 };
+/** With less than both of these left, cache included, the kernel has nothing cheap to drop. */
+const NEARLY_FULL = { shareOfLimit: 0.1, bytes: 8 * 2 ** 30 };
+const THRASHING = {
+  swapBytesPerSecond: 1e6,
+  majorFaultsPerSecond: 20,
+  pressure: 0.02,
+  headroomBytes: 2 ** 30,
+};
 
 /** Time lost to reclaiming memory, and to reading back pages that were in use when they were dropped. */
-function lossOf({ job, mean, timeShare }: Observation): number | null {
+function lossOf({ job, mean, timeShare }: Observation, squeezed: boolean): number | null {
   const pressure = mean('mem.pressure');
   const stalled = pressure === null ? null : pressure / 100;
   const reclaiming = timeShare('memory');
   if (!job || reclaiming === null) return stalled;
   const faulting = (mean('job.majorFaults') ?? 0) >= THRASHING.majorFaultsPerSecond;
-  if (!faulting) return reclaiming;
+  // A mapped data set faults too, however much memory is to spare.
+  if (!faulting || !(squeezed || (stalled ?? 1) >= THRASHING.pressure)) return reclaiming;
   // Reclaiming and unpacking compressed swap burn CPU, which looks like work in the job's own states.
   return Math.min(1, Math.max(sumKnown([reclaiming, timeShare('diskRead')]) ?? 0, stalled ?? 0));
 }
@@ -25,14 +31,12 @@ function lossOf({ job, mean, timeShare }: Observation): number | null {
 export const memoryPressure: Rule = (observation) => {
   const { job, mean, timeShare } = observation;
   const headroom = headroomOf(observation);
-  if (
-    !headroom ||
-    headroom.bytes > headroom.limitBytes * (NEARLY_FULL + slack(observation, 'memory-pressure'))
-  )
+  const share = NEARLY_FULL.shareOfLimit + slack(observation, 'memory-pressure');
+  if (!headroom || headroom.bytes > Math.min(NEARLY_FULL.bytes, headroom.limitBytes * share))
     return null;
 
   const swapping = (mean('mem.swapIn') ?? 0) >= THRASHING.swapBytesPerSecond;
-  const waited = lossOf(observation);
+  const waited = lossOf(observation, swapping || headroom.bytes < THRASHING.headroomBytes);
   const [gpu] = gpusInUse(observation);
   const lostShare = waited === null ? null : Math.min(waited, 1 - (gpu?.busy ?? 0));
   if (lostShare === null ? !swapping : lostShare < leastLoss(observation, 'memory-pressure'))

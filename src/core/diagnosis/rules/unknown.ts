@@ -6,7 +6,7 @@ import { NO_LOSS } from '../rule';
 import { largestStall } from '../waits';
 import { advise, asPercent, cite, citeCpu, citeGpu } from '../wording';
 
-const NOTABLE_STALL = 0.2;
+const NOTABLE_STALL = 0.1;
 
 /** Says what was seen, without naming a cause for it. */
 function describe(observation: Observation): string {
@@ -17,9 +17,11 @@ function describe(observation: Observation): string {
   if (gpu && doubt)
     return `GPU ${gpu.id} is busy ${asPercent(gpu.busy)} of the time, but ${doubt}.`;
   if (stall && stall.share >= NOTABLE_STALL)
-    return `The job waits ${stall.awaiting} ${asPercent(stall.share)} of the time. The cause is not known.`;
+    return `The job waits ${stall.awaiting} ${asPercent(stall.share)} of the time.`;
   if (gpu)
     return `GPU ${gpu.id} idles ${asPercent(1 - gpu.busy)} of the time. The cause is not known.`;
+  if (running !== null && running < 1 - NOTABLE_STALL)
+    return `The job computes only ${asPercent(running)} of the time. What it waits for is not known.`;
   if (running !== null)
     return `No stall found: the job computes ${asPercent(running)} of the time, using ${format(mean('job.cpu'), 'cores')}.`;
   if (mean(job ? 'job.cpu' : 'cpu.busy') === null) return 'There is too little here to tell.';

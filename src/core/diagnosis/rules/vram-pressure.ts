@@ -26,9 +26,10 @@ export const vramPressure: Rule = (observation) => {
     const others = used - (mean(`job.gpu.${gpu.id}.memUsed`) ?? Infinity);
     return {
       cause: 'vram-pressure',
-      confidence: stall ? 'medium' : 'low',
+      // A training thread that never rests may simply be too slow to feed the GPU.
+      confidence: (observation.timeShare('running') ?? 1) < 0.9 ? 'medium' : 'low',
       severity: severityOf(lostShare),
-      headline: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(lostShare)} of the time. Freeing VRAM should let it work harder.`,
+      headline: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(lostShare)} of the time. Lack of VRAM may be what holds it back.`,
       lostShare,
       speedup: null,
       evidence: [
@@ -41,6 +42,7 @@ export const vramPressure: Rule = (observation) => {
       advice: advise(
         others > total / 10 &&
           `Other processes hold ${asBytes(others)} on this GPU. Move or end them.`,
+        'To be sure, check that torch.cuda.memory_stats()["num_alloc_retries"] rises. If it does not, the allocator is only caching, and the training loop is what starves the GPU.',
         'Train in mixed precision, or checkpoint activations, to make room for a larger batch.',
         'If the model is offloaded to RAM, shard it over more GPUs or use one with more memory.',
       ),

@@ -5,24 +5,14 @@ import {
   type CgroupLimits,
   type GroupCpu,
   type GroupMemory,
-  type Limit,
+  headroom,
+  throttledPercent,
   type Throttling,
 } from '../../../core/linux/cgroup';
 import { toCount } from '../../../core/linux/fields';
-import { Counters, percent, perSecond, rise } from '../../../core/rates';
+import { Counters, percent, perSecond } from '../../../core/rates';
 import type { Collector, Draft } from '../../source';
 import type { Host } from '../host';
-
-/** What can still be taken under a limit. The machine may run out first. */
-export function headroom(
-  limit: Limit,
-  memory: GroupMemory | null,
-  onMachine: number | null | undefined,
-): number | null {
-  return (
-    memory && Math.min(onMachine ?? Infinity, Math.max(0, limit.amount - memory.unreclaimable))
-  );
-}
 
 /** Restates the CPU and memory figures, which describe the host, against our own cgroup's limits. */
 export function containerCollector({ files, ownLimits }: Host): Collector {
@@ -50,24 +40,23 @@ export function containerCollector({ files, ownLimits }: Host): Collector {
         perSecond(usage, (cpu) => cpu?.[field]),
         cores,
       );
+    values['cpu.hostCores'] = values['cpu.cores'];
     values['cpu.cores'] = cores;
     values['cpu.busy'] = share('seconds');
     values['cpu.user'] = share('userSeconds');
     values['cpu.system'] = share('systemSeconds');
-    if (!quota) return;
-    const { before, after } = throttleCounters.advance(
-      readThrottling(files.poll, quota.group),
-      nowMs,
-    );
-    const periods = rise(before?.periods, after.periods);
-    values['cpu.throttled'] =
-      periods === 0 ? 0 : percent(rise(before?.throttled, after.throttled), periods);
+    if (quota)
+      values['cpu.throttled'] = throttledPercent(
+        throttleCounters.advance(readThrottling(files.poll, quota.group), nowMs),
+      );
   }
 
   function limitMemory({ nowMs, values, machine }: Draft, { memory: limit }: CgroupLimits): void {
     machine.memoryLimited = limit !== null && limit.amount < (values['mem.total'] ?? Infinity);
     if (!limit || !machine.memoryLimited) return;
     const memory = readGroupMemory(files.poll, limit.group);
+    values['mem.hostTotal'] = values['mem.total'];
+    values['mem.hostAvailable'] = values['mem.available'];
     values['mem.total'] = limit.amount;
     values['mem.used'] = memory?.workingSet ?? null;
     values['mem.cache'] = memory?.cache ?? null;

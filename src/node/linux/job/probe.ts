@@ -1,9 +1,17 @@
 import type { JobMembers } from '../../../core/job/members';
-import { readGroupMemory, type Limit } from '../../../core/linux/cgroup';
+import {
+  headroom,
+  readGroupMemory,
+  readThrottling,
+  throttledPercent,
+  type Limit,
+  type Throttling,
+} from '../../../core/linux/cgroup';
 import { parseCpuList } from '../../../core/linux/fields';
+import { Counters } from '../../../core/rates';
 import { refreshed } from '../../refreshed';
 import type { Draft, JobProbe } from '../../source';
-import { headroom } from '../collectors/container';
+
 import type { Host } from '../host';
 import { JobMemory } from './memory';
 import { WaitSampler } from './waits';
@@ -13,13 +21,16 @@ const LIMITS_PERIOD_MS = 4000;
 const MAX_AFFINITIES_READ = 32;
 
 interface Allowance {
+  /** By affinity. */
   cores: number;
+  quota: Limit | null;
   memory: Limit | null;
 }
 
 export class LinuxJobProbe implements JobProbe {
   private readonly waits: WaitSampler;
   private readonly memory: JobMemory;
+  private readonly throttling = new Counters<Throttling>();
   private members: JobMembers = { all: [], trainers: [] };
   private readonly allowance = refreshed(LIMITS_PERIOD_MS, (nowMs) => this.readAllowance(nowMs));
 
@@ -28,18 +39,32 @@ export class LinuxJobProbe implements JobProbe {
     this.memory = new JobMemory(host.files);
   }
 
-  collect({ nowMs, values }: Draft, members: JobMembers): void {
+  collect(draft: Draft, members: JobMembers): void {
+    const { nowMs, values } = draft;
+    const { poll } = this.host.files;
     this.members = members;
-    this.waits.collect(values, members.trainers, nowMs);
+    this.waits.collect(draft, members.trainers);
 
-    const { cores, memory: limit } = this.allowance(nowMs);
-    const usable = Math.min(cores, values['cpu.cores'] ?? Infinity);
+    // The job may be outside the container that we are in, so it starts from the host's figures.
+    const { cores, quota, memory: limit } = this.allowance(nowMs);
+    const usable = Math.min(
+      cores,
+      quota?.amount ?? Infinity,
+      values['cpu.hostCores'] ?? values['cpu.cores'] ?? Infinity,
+    );
     values['job.cpuLimit'] = Number.isFinite(usable) ? usable : null;
-    const binds = limit !== null && limit.amount < (values['mem.total'] ?? Infinity);
-    values['job.memLimit'] = binds ? limit.amount : values['mem.total'];
+    if (quota)
+      values['job.cpuThrottled'] = throttledPercent(
+        this.throttling.advance(readThrottling(poll, quota.group), nowMs),
+      );
+
+    const total = values['mem.hostTotal'] ?? values['mem.total'];
+    const available = values['mem.hostAvailable'] ?? values['mem.available'];
+    const binds = limit !== null && limit.amount < (total ?? Infinity);
+    values['job.memLimit'] = binds ? limit.amount : total;
     values['job.memAvailable'] = binds
-      ? headroom(limit, readGroupMemory(this.host.files.poll, limit.group), values['mem.available'])
-      : values['mem.available'];
+      ? headroom(limit, readGroupMemory(poll, limit.group), available)
+      : available;
     values['job.mem'] = this.memory.measure(members.all, nowMs);
   }
 
@@ -66,6 +91,6 @@ export class LinuxJobProbe implements JobProbe {
       // A main thread free to use several cores has not been pinned by a pool.
       if (cores.length > 2 && pids.length === 1) break;
     }
-    return { cores: Math.min(quota?.amount ?? Infinity, allowed.size || Infinity), memory };
+    return { cores: allowed.size || Infinity, quota, memory };
   }
 }

@@ -1,27 +1,29 @@
-import type { Helper, ThreadActivity } from '../../../core/job/time-ledger';
 import type { Trainer } from '../../../core/job/members';
-import { parseProcessStat, type ProcessStat } from '../../../core/linux/process';
+import { isAtWork, type Helper, type ThreadActivity } from '../../../core/job/time-ledger';
+import { words } from '../../../core/linux/fields';
+import { parseProcessStat, parseSchedStat, type Schedule } from '../../../core/linux/process';
 import { classifyThread } from '../../../core/linux/wait-channel';
+import { ratio, rise } from '../../../core/rates';
+import { ABOUT_A_SECOND_MS } from '../../../shared/frame';
 import type { Files } from '../files';
+import { lastPidOf } from '../last-pid';
 
-const SURVEY_PERIOD_MS = 900;
-const RELIST_PERIOD_MS = 10_000;
-/** A thread that has done nothing for this long is not what the trainer is waiting for. */
-const AWAKE_MS = 10_000;
-const MAX_SURVEYED = 128;
-const MAX_GLIMPSED = 12;
+/** A thread that has done nothing for this many surveys is not what the trainer is waiting for. */
+const QUIET_SURVEYS = 5;
+const MAX = { workers: 64, surveyed: 128, glimpsed: 12, threadsToRelistBetweenFrames: 256 };
 
 interface Thread {
   directory: string;
   inTrainer: boolean;
   cpuSeconds: number;
-  awakeAtMs: number;
+  quietSurveys: number;
+  schedule?: Schedule | null;
 }
 
 export function glimpseThread(files: Files, directory: string): ThreadActivity | null {
-  const waitChannel = files.poll(`${directory}/wchan`) ?? '0';
-  const stat = parseProcessStat(files.poll(`${directory}/stat`));
-  return stat && classifyThread(stat.state, waitChannel);
+  const state = parseProcessStat(files.poll(`${directory}/stat`))?.state;
+  if (!state || state === 'running') return state ?? null;
+  return classifyThread(state, files.poll(`${directory}/wchan`) ?? '0');
 }
 
 /** The next `count` items, going round the list from call to call. */
@@ -30,77 +32,108 @@ function inTurn(): <Item>(items: Item[], count: number) => Item[] {
   return (items, count) => {
     if (items.length <= count) return items;
     next = (next + count) % items.length;
-    return Array.from(
-      { length: count },
-      (_, offset) => items[(next + offset) % items.length] as (typeof items)[0],
-    );
+    return [...items.slice(next, next + count), ...items.slice(0, count)].slice(0, count);
   };
 }
 
 /** The threads that a trainer may be waiting for. The cost is bounded, however many there are. */
 export class HelperThreads {
-  private byProcess = new Map<
-    number,
-    { count: number | null; listedAtMs: number; threads: Thread[] }
-  >();
+  /** Of the time that the trainer's other threads were ready, the share without a core. */
+  queuedShare = 0;
+  private threads = new Map<string, Thread>();
   private awake: Thread[] = [];
+  private workerPids: number[] = [];
+  private listedAt = '';
   private surveyedAtMs = -Infinity;
   private readonly nextToSurvey = inTurn();
   private readonly nextToGlimpse = inTurn();
 
-  constructor(private readonly files: Files) {}
+  constructor(
+    private readonly files: Files,
+    private readonly trainerPid: number,
+  ) {}
 
   /** Finds out which threads are worth a glimpse. */
-  survey({ process: trainer, workers }: Trainer, nowMs: number): void {
-    if (nowMs - this.surveyedAtMs < SURVEY_PERIOD_MS) return;
+  survey({ workers }: Trainer, nowMs: number): void {
+    if (nowMs - this.surveyedAtMs < ABOUT_A_SECOND_MS) return;
     this.surveyedAtMs = nowMs;
-    const earlier = this.byProcess;
-    this.byProcess = new Map();
-    for (const { pid, reading } of [trainer, ...workers]) {
-      let listing = earlier.get(pid);
-      if (listing?.count !== reading.threads || nowMs - listing.listedAtMs >= RELIST_PERIOD_MS) {
-        listing = {
-          count: reading.threads,
-          listedAtMs: nowMs,
-          threads: this.list(pid, pid === trainer.pid, listing?.threads),
-        };
-      }
-      this.byProcess.set(pid, listing);
-    }
-    const threads = [...this.byProcess.values()].flatMap((listing) => listing.threads);
-    for (const thread of this.nextToSurvey(threads, MAX_SURVEYED)) {
+    const busiest =
+      workers.length > MAX.workers ? workers.toSorted((a, b) => b.activity - a.activity) : workers;
+    this.workerPids = busiest.slice(0, MAX.workers).map(({ pid }) => pid);
+    this.relist();
+
+    let [running, queued] = [0, 0];
+    for (const thread of this.nextToSurvey([...this.threads.values()], MAX.surveyed)) {
       const stat = parseProcessStat(this.files.poll(`${thread.directory}/stat`));
-      if (stat && hasStirred(thread, stat)) thread.awakeAtMs = nowMs;
+      const stirred =
+        stat &&
+        (['running', 'blocked'].includes(stat.state) || stat.cpuSeconds !== thread.cpuSeconds);
+      thread.quietSurveys = stirred ? 0 : thread.quietSurveys + 1;
       thread.cpuSeconds = stat?.cpuSeconds ?? 0;
+      if (!stirred || !thread.inTrainer) continue;
+      const [before, after] = [
+        thread.schedule,
+        parseSchedStat(this.files.poll(`${thread.directory}/schedstat`)),
+      ];
+      thread.schedule = after;
+      running += rise(before?.runningSeconds, after?.runningSeconds) ?? 0;
+      queued += rise(before?.queuedSeconds, after?.queuedSeconds) ?? 0;
     }
-    const roundMs = (threads.length / MAX_SURVEYED) * SURVEY_PERIOD_MS;
-    this.awake = threads.filter(({ awakeAtMs }) => nowMs - awakeAtMs < AWAKE_MS + roundMs);
+    this.queuedShare = ratio(queued, running + queued) ?? 0;
+    this.findAwake();
   }
 
-  glimpse = (): Helper[] =>
-    this.nextToGlimpse(this.awake, MAX_GLIMPSED).flatMap(({ directory, inTrainer }) => {
+  glimpse = (): Helper[] => {
+    const helpers = this.lookAtAwake();
+    // Pools and workers that live for one batch come and go between surveys.
+    const worthRelisting =
+      !helpers.some(isAtWork) && this.threads.size <= MAX.threadsToRelistBetweenFrames;
+    return worthRelisting && this.relist() ? this.lookAtAwake() : helpers;
+  };
+
+  private lookAtAwake(): Helper[] {
+    return this.nextToGlimpse(this.awake, MAX.glimpsed).flatMap(({ directory, inTrainer }) => {
       const activity = glimpseThread(this.files, directory);
       return activity ? { inTrainer, activity } : [];
     });
-
-  private list(pid: number, inTrainer: boolean, known: Thread[] = []): Thread[] {
-    const byDirectory = new Map(known.map((thread) => [thread.directory, thread]));
-    return this.files
-      .list(`/proc/${pid}/task`)
-      .filter((tid) => !inTrainer || Number(tid) !== pid)
-      .map((tid) => `/proc/${pid}/task/${tid}`)
-      .map(
-        (directory) =>
-          byDirectory.get(directory) ?? {
-            directory,
-            inTrainer,
-            cpuSeconds: 0,
-            awakeAtMs: -Infinity,
-          },
-      );
   }
-}
 
-function hasStirred(thread: Thread, { state, cpuSeconds }: ProcessStat): boolean {
-  return state === 'running' || state === 'blocked' || cpuSeconds !== thread.cpuSeconds;
+  private findAwake(): void {
+    this.awake = [...this.threads.values()].filter(
+      ({ quietSurveys }) => quietSurveys < QUIET_SURVEYS,
+    );
+  }
+
+  /** Returns whether it found a new thread. */
+  private relist(): boolean {
+    const { files, trainerPid, threads: earlier } = this;
+    const state = `${lastPidOf(files)} ${this.workerPids.length}`;
+    if (state === this.listedAt) return false;
+    this.listedAt = state;
+    const children = words(files.poll(`/proc/${trainerPid}/task/${trainerPid}/children`) ?? '');
+    const pids = new Set([
+      trainerPid,
+      ...this.workerPids,
+      ...children.slice(-MAX.workers).map(Number).filter(Boolean),
+    ]);
+    this.threads = new Map();
+    let found = false;
+    for (const pid of pids) {
+      for (const tid of files.list(`/proc/${pid}/task`)) {
+        if (Number(tid) === trainerPid) continue;
+        const directory = `/proc/${pid}/task/${tid}`;
+        found ||= !earlier.has(directory);
+        // A new one is awake until its first survey says otherwise.
+        const newcomer = {
+          directory,
+          inTrainer: pid === trainerPid,
+          cpuSeconds: 0,
+          quietSurveys: QUIET_SURVEYS - 1,
+        };
+        this.threads.set(directory, earlier.get(directory) ?? newcomer);
+      }
+    }
+    this.findAwake();
+    return found;
+  }
 }

@@ -1,32 +1,46 @@
 import type { Trainer } from '../../../core/job/members';
-import { TimeLedger, type TimeUse } from '../../../core/job/time-ledger';
+import { StorageDirection, type Traffic } from '../../../core/job/storage-direction';
+import { STALLS, TimeLedger, type TimeShares, type TimeUse } from '../../../core/job/time-ledger';
 import { parseSchedStat, type Schedule } from '../../../core/linux/process';
-import { Counters, perSecond, sumKnown } from '../../../core/rates';
-import type { Values } from '../../../shared/metrics';
+import { approach, Counters, perSecond, sumKnown } from '../../../core/rates';
+import type { Draft } from '../../source';
 import type { Files } from '../files';
 import { glimpseThread, HelperThreads } from './threads';
 
 const GLIMPSE_PERIOD_MS = 100;
 const MAX_TRAINERS = 16;
-/** How long the mix of reads and writes, and each rank's stall, are remembered. */
-const MEMORY_SECONDS = 3;
-const STALLS: TimeUse[] = ['diskRead', 'diskWrite', 'memory', 'network', 'workers', 'queued'];
+const STALL_MEMORY_SECONDS = 3;
+/** Taking the worst of equal ranks at every frame would add up their noise. */
+const STALL_LEAD_TO_TAKE_OVER = 0.15;
+
+function trafficOf({ values, machine }: Draft): Traffic {
+  const borrowed = values['job.read'] == null;
+  const rate = (way: 'read' | 'write'): number | null | undefined =>
+    borrowed
+      ? sumKnown([
+          values[`disk.${way}`],
+          ...machine.mounts.map(({ id }) => values[`mount.${id}.${way}`]),
+        ])
+      : values[`job.${way}`];
+  return { read: rate('read') ?? 0, write: rate('write') ?? 0, borrowed };
+}
 
 class TrainerClock {
   /** The recent share of its time lost to waiting. */
   stall = 0;
+  shares: TimeShares | null = null;
   private readonly directory: string;
   private readonly ledger = new TimeLedger();
+  private readonly direction = new StorageDirection();
   private readonly helpers: HelperThreads;
   private readonly schedule = new Counters<Schedule | null>();
-  private readonly traffic = { read: 0, write: 0 };
 
   constructor(
     private readonly files: Files,
     pid: number,
   ) {
     this.directory = `/proc/${pid}/task/${pid}`;
-    this.helpers = new HelperThreads(files);
+    this.helpers = new HelperThreads(files, pid);
   }
 
   glimpse(): void {
@@ -34,56 +48,55 @@ class TrainerClock {
     if (activity) this.ledger.glimpse(activity, this.helpers.glimpse);
   }
 
-  settle(trainer: Trainer, nowMs: number): Record<TimeUse, number | null> | null {
+  settle(trainer: Trainer, traffic: Traffic, nowMs: number): void {
     const change = this.schedule.advance(
       parseSchedStat(this.files.poll(`${this.directory}/schedstat`)),
       nowMs,
     );
+    this.helpers.survey(trainer, nowMs);
+    if (change.seconds === 0) return;
     const running = perSecond(change, (now) => now?.runningSeconds);
     const queued = perSecond(change, (now) => now?.queuedSeconds);
-    const weight = 1 - Math.exp(-change.seconds / MEMORY_SECONDS);
-    for (const way of ['read', 'write'] as const) {
-      const rate =
-        sumKnown([trainer.process, ...trainer.workers].map(({ rates }) => rates[way])) ?? 0;
-      this.traffic[way] += (rate - this.traffic[way]) * weight;
-    }
-    // Reads through FUSE, and of metadata, leave no byte count; so a trickle of log lines is not enough.
-    const writeShare = this.traffic.write / (this.traffic.read + this.traffic.write + 50_000);
-
-    this.helpers.survey(trainer, nowMs);
-    if (change.seconds === 0) return null;
-    const shares = this.ledger.settle(
+    this.shares = this.ledger.settle(
       running === null || queued === null ? null : { running, queued },
-      writeShare,
+      {
+        writing: this.direction.advance(traffic, this.ledger.sawWriteWait, change.seconds),
+        threadsQueued: this.helpers.queuedShare,
+      },
     );
-    this.stall += ((sumKnown(STALLS.map((use) => shares?.[use])) ?? 0) - this.stall) * weight;
-    return shares;
+    const stall = sumKnown(STALLS.map((use) => this.shares?.[use])) ?? 0;
+    this.stall = approach(this.stall, stall, change.seconds / STALL_MEMORY_SECONDS);
   }
 }
 
 /** Measures where the job's time goes, by glimpsing its threads between frames. */
 export class WaitSampler {
   private clocks = new Map<number, TrainerClock>();
+  private paceSetter: TrainerClock | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly files: Files) {
     this.scheduleGlimpse();
   }
 
-  collect(values: Values, trainers: Trainer[], nowMs: number): void {
+  collect(draft: Draft, trainers: Trainer[]): void {
     const earlier = this.clocks;
+    const traffic = trafficOf(draft);
     this.clocks = new Map();
-    const ranks = trainers.slice(0, MAX_TRAINERS).flatMap((trainer) => {
+    for (const trainer of trainers.slice(0, MAX_TRAINERS)) {
       const { pid } = trainer.process;
       const clock = earlier.get(pid) ?? new TrainerClock(this.files, pid);
       this.clocks.set(pid, clock);
-      const shares = clock.settle(trainer, nowMs);
-      return shares ? { shares, stall: clock.stall } : [];
-    });
+      clock.settle(trainer, traffic, draft.nowMs);
+    }
     // Ranks move in step, so the most stalled one sets the pace.
-    const [slowest] = ranks.sort((a, b) => b.stall - a.stall);
-    for (const [use, share] of Object.entries(slowest?.shares ?? {})) {
-      values[`job.time.${use as TimeUse}`] = share === null ? null : Math.max(0, share * 100);
+    const standing = (clock: TrainerClock): number =>
+      clock.stall + (clock === this.paceSetter ? STALL_LEAD_TO_TAKE_OVER : 0);
+    [this.paceSetter] = [...this.clocks.values()]
+      .filter(({ shares }) => shares)
+      .sort((a, b) => standing(b) - standing(a));
+    for (const [use, share] of Object.entries(this.paceSetter?.shares ?? {})) {
+      draft.values[`job.time.${use as TimeUse}`] = share === null ? null : Math.max(0, share * 100);
     }
   }
 

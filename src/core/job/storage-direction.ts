@@ -1,0 +1,32 @@
+import { approach } from '../rates';
+
+const MEMORY_SECONDS = 3;
+/** Reads through FUSE, and of metadata, leave no byte count; so a trickle of log lines is not enough. */
+const TRICKLE_BYTES_PER_SECOND = 50_000;
+const WRITE_WAIT_REMEMBERED_SECONDS = 10;
+
+export interface Traffic {
+  read: number;
+  write: number;
+  /** The job's own counters and wait channels are hidden, so these are the whole machine's. */
+  borrowed: boolean;
+}
+
+/** Readers and writers wait in the same kernel functions, so byte counts have to tell them apart. */
+export class StorageDirection {
+  private read = 0;
+  private write = 0;
+  private secondsSinceWriteWait = Infinity;
+
+  /** The share of the waits for storage that was for writes. */
+  advance(traffic: Traffic, sawWriteWait: boolean, seconds: number): number {
+    this.read = approach(this.read, traffic.read, seconds / MEMORY_SECONDS);
+    this.write = approach(this.write, traffic.write, seconds / MEMORY_SECONDS);
+    this.secondsSinceWriteWait = sawWriteWait ? 0 : this.secondsSinceWriteWait + seconds;
+    // Every read from storage is waited for, while most writes only fill the cache.
+    const onlyBuffering =
+      !traffic.borrowed && this.secondsSinceWriteWait > WRITE_WAIT_REMEMBERED_SECONDS;
+    if (onlyBuffering && this.read > 10 * TRICKLE_BYTES_PER_SECOND) return 0;
+    return this.write / (this.read + this.write + TRICKLE_BYTES_PER_SECOND);
+  }
+}
