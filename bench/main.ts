@@ -2,14 +2,27 @@ import { Argument, InvalidArgumentError, program } from 'commander';
 import { availableParallelism, cpus } from 'node:os';
 import { allPids } from '../e2e/support/process-tree';
 import { accuracy } from './accuracy';
+import { actions } from './actions';
 import type { Benchmark, Result, Settings } from './benchmark';
 import { launch } from './launch';
 import { minimised, record, visible } from './overhead';
 import { soak } from './soak';
 import { Stage } from './stage';
+import { diagnosing, job, verdict } from './training';
 
 const PROCESSES = 500;
-const BENCHMARKS = { record, visible, minimised, launch, accuracy, soak };
+const BENCHMARKS = {
+  record,
+  visible,
+  minimised,
+  diagnosing,
+  job,
+  launch,
+  verdict,
+  actions,
+  accuracy,
+  soak,
+};
 type Name = keyof typeof BENCHMARKS;
 const NAMES = Object.keys(BENCHMARKS) as Name[];
 

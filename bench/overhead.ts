@@ -32,7 +32,8 @@ export const visible: Benchmark = async (stage, settings) => {
 };
 
 export const minimised: Benchmark = async (stage, settings) => {
-  const app = startApp(stage, ['--no-job']);
+  // With its defaults, so that it keeps looking for a job.
+  const app = startApp(stage, []);
   // The page first gets to load and draw, as it would before anyone minimised it.
   await sleep(5000);
   const search = ['search', '--sync', '--all', '--onlyvisible', '--pid', String(app.pid)];

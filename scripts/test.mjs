@@ -4,15 +4,8 @@ import { ensureBuilt } from './bundles.mjs';
 import { run, runTool, say, script } from './run.mjs';
 import { displayNeeds, ensureElectron } from './setup/app.mjs';
 import { ensureDependencies } from './setup/dependencies.mjs';
-import { ensurePythonEnvironment } from './setup/python.mjs';
+import { ensurePythonEnvironment, ensurePyTorch } from './setup/python.mjs';
 import { COMPILER_NEEDS, ensureSystemPackages, LOAD_NEEDS } from './setup/system-packages.mjs';
-
-/** Exports the interpreter that has PyTorch. Tests that need it skip while it is unset. */
-function ensurePyTorch() {
-  const bin = process.env.STALLWATCH_PYTHON ? null : ensurePythonEnvironment('pytorch');
-  if (bin) process.env.STALLWATCH_PYTHON = join(bin, 'python');
-  return process.env.STALLWATCH_PYTHON;
-}
 
 function checkPython() {
   const [tools, python] = [ensurePythonEnvironment('python-lint'), ensurePyTorch()];

@@ -40,3 +40,10 @@ function holds(prefix, packages) {
   const installed = existsSync(records) ? readdirSync(records) : [];
   return packages.every((spec) => installed.some((it) => it.startsWith(spec.replace('=', '-'))));
 }
+
+/** Exports the interpreter that has PyTorch. Tests that need it skip while it is unset. */
+export function ensurePyTorch() {
+  const bin = process.env.STALLWATCH_PYTHON ? null : ensurePythonEnvironment('pytorch');
+  if (bin) process.env.STALLWATCH_PYTHON = join(bin, 'python');
+  return process.env.STALLWATCH_PYTHON;
+}

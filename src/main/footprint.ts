@@ -4,8 +4,8 @@ import { app } from 'electron';
 export function reduceFootprint(): void {
   // The GPU and its memory belong to the job, and our drawing would show in its figures.
   app.disableHardwareAcceleration();
-  // Each frame's garbage dies young, and V8 would answer by growing its nursery for good.
-  app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=2');
+  // Each frame's garbage dies young, and V8 would answer by growing its heap for good.
+  app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=1 --optimize-for-size');
   // One process fewer. Only on Linux, where this idle service has no sandbox to lose.
   if (process.platform === 'linux') {
     app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2');

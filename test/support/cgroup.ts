@@ -13,10 +13,12 @@ export interface Limits {
   disk?: { path: string; bytesPerSecond: number };
 }
 
+type Setting = [file: string, text: string];
+
 function ownGroup(controller: string): string {
   const lines = [...fs.readFileSync('/proc/self/cgroup', 'utf8').matchAll(/^\d+:(.*?):(.*)$/gm)];
   const line = lines.find(([, names]) =>
-    unified ? !names : names.split(',').includes(controller),
+    unified ? !names : names?.split(',').includes(controller),
   );
   return join(MOUNT, unified ? '' : controller, line?.[2] ?? '/none');
 }
@@ -55,7 +57,7 @@ export function createCgroup({ cores, memoryBytes, disk }: Limits) {
     groups.add(folder);
     return folder;
   };
-  const set = (controller: string, [v1File, v1Text]: string[], [v2File, v2Text]: string[]) =>
+  const set = (controller: string, [v1File, v1Text]: Setting, [v2File, v2Text]: Setting) =>
     fs.writeFileSync(join(group(controller), unified ? v2File : v1File), unified ? v2Text : v1Text);
 
   if (cores) {

@@ -75,7 +75,7 @@ export function startSyntheticRoot({ cores = 8, processes = 50, disks = 1 } = {}
     write({ [`proc/${SYNTHETIC_JOB_PID + index}/smaps_rollup`]: rollup });
   }
   for (let index = 0; index < processes - JOB_PROCESSES - 1; index++) {
-    const [pid, name] = [1000 + index, SERVICES[index % SERVICES.length]];
+    const [pid, name] = [1000 + index, SERVICES[index % SERVICES.length]!];
     const parent = index % 10 === 0 ? 1 : pid - (index % 10);
     addProcess({ pid, name, parent, pages: 300 + ((index * 977) % 9000) }, [`/usr/bin/${name}`], 0);
   }
