@@ -75,3 +75,28 @@ test('exports the visible range with the verdict on show', async ({ replay }) =>
   await page.getByRole('button', { name: 'Export snapshot' }).click();
   await expect(page.getByRole('status')).toContainText('The snapshot was not saved');
 });
+
+test('leaves user names and command lines out of the picture', async ({ open }) => {
+  const { app, page } = await open();
+  await page.keyboard.press('2');
+  const shown = page.locator('[data-column="user"][role="gridcell"]', { hasText: /\w/ }).first();
+  await expect(shown).toBeVisible();
+  const window = await app.browserWindow(page);
+  const atCapture = await window.evaluateHandle(({ webContents }) => {
+    const seen = { text: '' };
+    const capture = webContents.capturePage.bind(webContents);
+    webContents.capturePage = async () => {
+      seen.text = await webContents.executeJavaScript('document.body.innerText');
+      return capture();
+    };
+    return seen;
+  });
+  await page.getByPlaceholder('Name, command').fill('user-data-dir');
+  await expect(page.getByRole('treegrid')).toContainText('--user-data-dir=');
+  await page.getByRole('button', { name: 'Export snapshot' }).click();
+  await expect(page.getByRole('status')).toContainText('Snapshot saved');
+  const text = await atCapture.evaluate((seen) => seen.text);
+  expect(text).toContain('Sleeping');
+  expect(text).not.toContain('--user-data-dir=');
+  await expect(shown).toBeVisible();
+});

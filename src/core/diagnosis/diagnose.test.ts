@@ -49,7 +49,7 @@ describe('disk-read', () => {
       severity: 'serious',
       lostShare: 0.71,
       headline:
-        'Waiting for the disk 71% of the time while 56 GiB of RAM sits free. Caching the data should make it 3.1–4.2× faster.',
+        'Waiting for the disk 71% of the time while 56 GiB of RAM sits free. Caching the data should make it 3.1–4.7× faster.',
     });
   });
 

@@ -5,7 +5,7 @@ import type { Recording } from '../recording/recording';
 import { diagnose } from './diagnose';
 
 const LEAST_EVIDENCE_MS = 1900;
-const WINDOW_MS = 6000;
+const WINDOW_MS = 5000;
 /** Another cause has to win for this long before it is shown. */
 const DWELL_MS = 1900;
 /** A verdict's figures are averaged since it began, up to this long, so that they settle. */

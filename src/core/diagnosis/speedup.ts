@@ -1,8 +1,8 @@
 import type { Verdict } from '../../shared/report';
 import type { Observation } from './observation';
 
-/** Waits are sampled, and work seldom costs quite the same once it no longer waits. */
-const UNCERTAINTY = 0.15;
+/** Waits are sampled, and the CPU spent on fetching goes away with them, so the gain leans high. */
+const GAIN_RANGE = { low: 0.85, high: 1.5 };
 /** Past this the job is all but stopped, and the little that it does says nothing of its pace. */
 const GREATEST_LOSS = 0.97;
 
@@ -18,11 +18,11 @@ export function estimateSpeedup(
   const [used, allowed] = [mean('job.cpu'), mean('job.cpuLimit')];
   const untilCoresFill = used && allowed ? allowed / used : Infinity;
   // Idle compute threads spin, which overstates the cores needed; so that limit only lowers the low end.
-  const high = 1 + (unhindered - 1) * (1 + 2 * UNCERTAINTY);
+  const high = 1 + (unhindered - 1) * GAIN_RANGE.high;
   const low = Math.max(
     1,
     high / 2,
-    Math.min(untilCoresFill, 1 + (unhindered - 1) * (1 - UNCERTAINTY)),
+    Math.min(untilCoresFill, 1 + (unhindered - 1) * GAIN_RANGE.low),
   );
   return { low: toTenths(low), high: toTenths(high) };
 }

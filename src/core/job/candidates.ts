@@ -23,7 +23,7 @@ export function rootOf(
   let skippedShell = false;
   for (const ancestor of process.ancestors()) {
     const { reading } = ancestor;
-    if (stopBelow.has(ancestor) || reading.pid === 1 || isJobHost(reading)) break;
+    if (stopBelow.has(ancestor) || isJobHost(reading)) break;
     if (isShell(reading)) {
       // Launchers often start each rank through a wrapper script.
       skippedShell = true;

@@ -42,6 +42,21 @@ describe('the likeliest job', () => {
     expect(likeliest(below('python agent.py'))).toBe(12);
   });
 
+  it('can be a container’s first process', () => {
+    expect(
+      likeliest([
+        { pid: 1, parentPid: 0 },
+        { pid: 7, cores: 1, forked: true },
+      ]),
+    ).toBe(1);
+    expect(
+      likeliest([
+        { pid: 1, parentPid: 0, command: '/sbin/init' },
+        { pid: 7, cores: 1 },
+      ]),
+    ).toBe(7);
+  });
+
   it('is a notebook’s kernel, and not its server', () => {
     expect(
       likeliest([

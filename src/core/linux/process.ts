@@ -32,6 +32,11 @@ export interface ProcessStat {
   residentPages: number;
 }
 
+/** Only the state out of a stat line, for when that is asked many times a second. */
+export function parseState(text: string | null): ProcessState | null {
+  return text ? (STATES[text.charAt(text.lastIndexOf(')') + 2)] ?? 'unknown') : null;
+}
+
 /** For /proc/PID/stat and /proc/PID/task/TID/stat. */
 export function parseProcessStat(text: string | null): ProcessStat | null {
   // The name may hold spaces, parentheses and line breaks, so it ends at the last ")".

@@ -9,8 +9,11 @@ import type { Host } from './host';
 import { lastPidOf } from './last-pid';
 import { ProcessDetails, type Details } from './process-details';
 
-const IDLE_PERIOD_MS = 4000;
-const KERNEL_PERIOD_MS = 30_000;
+/** A small idle process will not start training without growing first, or starting another. */
+const IDLE_PERIOD_MS = { large: 3000, small: 15_000, kernel: 30_000 };
+const LARGE_BYTES = 6 * 2 ** 20;
+/** A listing finds the new processes, so while the kernel has created none it can wait. */
+const UNCHANGED_LISTING_MS = 10_000;
 const FRAMEWORK_CHECK_MS = { first: 1000, last: 60_000 };
 const UNDESCRIBED: Details = { argv: [], user: null, own: false };
 
@@ -80,7 +83,8 @@ export class LinuxProcesses implements ProcessSource {
 
   private isDue({ reading, busy }: Entry, { nowMs, thorough }: ScanRequest): boolean {
     if (thorough || (busy && !reading.kernel)) return nowMs - reading.atMs >= ABOUT_A_SECOND_MS;
-    const periodMs = reading.kernel ? KERNEL_PERIOD_MS : IDLE_PERIOD_MS;
+    const large = (reading.residentBytes ?? 0) >= LARGE_BYTES;
+    const periodMs = IDLE_PERIOD_MS[reading.kernel ? 'kernel' : large ? 'large' : 'small'];
     // Offset by PID, so that each scan takes an even share.
     const turn = (timeMs: number): number => Math.floor((timeMs + reading.pid * 1000) / periodMs);
     return turn(nowMs) !== turn(this.scannedAtMs);
@@ -101,7 +105,8 @@ export class LinuxProcesses implements ProcessSource {
   /** Also forgets the processes that are gone. */
   private listNewcomers(nowMs: number): number[] {
     const lastPid = lastPidOf(this.host.files);
-    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < ABOUT_A_SECOND_MS) return [];
+    const goodForMs = lastPid ? UNCHANGED_LISTING_MS : ABOUT_A_SECOND_MS;
+    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < goodForMs) return [];
     this.listed = { lastPid, atMs: nowMs };
     const pids = new Set(this.host.files.list('/proc').map(Number).filter(Boolean));
     for (const pid of this.entries.keys()) if (!pids.delete(pid)) this.entries.delete(pid);

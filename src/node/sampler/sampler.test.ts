@@ -3,6 +3,7 @@ import { Counters, perSecond } from '../../core/rates';
 import type { Frame } from '../../shared/frame';
 import { Background } from '../background';
 import type { Collector, Source } from '../source';
+import { isContinuous } from './clock';
 import type { SamplerState } from './protocol';
 import { Sampler } from './sampler';
 
@@ -57,6 +58,12 @@ it.each([3_600_000, -3_600_000, 600])(
     expect(new Set(run.frames.map(({ values }) => values['disk.read']))).toEqual(new Set([1000]));
   },
 );
+
+it('takes a long stop for a gap, where both clocks run through it', () => {
+  const after = (ms: number) =>
+    isContinuous({ wallMs: 0, monotonicMs: 0 }, { wallMs: ms, monotonicMs: ms }, 1000);
+  expect([after(2500), after(60_000)]).toEqual([true, false]);
+});
 
 it('loses only the figures of a collector that hangs or fails, and says why', async () => {
   const fetch = vi.fn(() => new Promise<never>(() => {}));

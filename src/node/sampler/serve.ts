@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { LaunchChild } from '../child';
 import { openSource } from '../open-source';
 import type { SamplerOutput, SamplerRequest } from './protocol';
@@ -8,6 +9,8 @@ export const launchSamplerInProcess: LaunchChild<SamplerRequest, SamplerOutput> 
   onMessage,
   onExit,
 }) => {
+  // The work is a few milliseconds a second, and optimising it costs more CPU than it ever saves.
+  setFlagsFromString('--no-opt');
   let started: Promise<Sampler> | undefined;
   return {
     send(request) {

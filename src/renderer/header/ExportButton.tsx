@@ -1,5 +1,5 @@
 import { Camera, CircleAlert, CircleCheck, X } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { buildReport } from '../../core/report';
 import type { Requests } from '../../shared/api';
 import { afterPaint } from '../after-paint';
@@ -11,6 +11,8 @@ import styles from './Header.module.css';
 type Exported = Awaited<ReturnType<Requests['exportSnapshot']>>;
 
 const CONFIRMATION_MS = 12_000;
+/** While the page has this, whatever is marked `data-private` is hidden. */
+const EXPORTING = 'data-exporting';
 
 function Confirmation({ outcome, onDismiss }: { outcome: Exported; onDismiss(): void }) {
   return (
@@ -33,7 +35,6 @@ function Confirmation({ outcome, onDismiss }: { outcome: Exported; onDismiss(): 
 export function ExportButton() {
   const store = useSceneStore();
   const [outcome, setOutcome] = useState<Exported | null>(null);
-  const exporting = useRef(false);
 
   useEffect(() => {
     if (!outcome?.ok) return;
@@ -42,8 +43,9 @@ export function ExportButton() {
   }, [outcome]);
 
   async function exportSnapshot() {
-    if (exporting.current) return;
-    exporting.current = true;
+    const page = document.documentElement;
+    if (page.hasAttribute(EXPORTING)) return;
+    page.toggleAttribute(EXPORTING, true);
     // The picture is of the window, so whatever floats over it must be off the screen first.
     setOutcome(null);
     document.querySelector<HTMLElement>('[popover]:popover-open')?.hidePopover();
@@ -52,7 +54,7 @@ export function ExportButton() {
     const { recording, range, machine, health, verdict } = store.getState();
     const report = buildReport(recording, range, { machine, health, verdict });
     setOutcome(await window.stallwatch.exportSnapshot(report).catch(refusalOf));
-    exporting.current = false;
+    page.removeAttribute(EXPORTING);
   }
 
   return (

@@ -83,7 +83,7 @@ function Name({ line }: { line: Line }) {
       <span className={styles.name}>{name}</span>
       {line.expanded === false && count}
       {gpuInferred && <InferredBadge />}
-      <span className={styles.command} title={command}>
+      <span className={styles.command} title={command} data-private>
         {command}
       </span>
     </>
@@ -173,7 +173,7 @@ export function TableRow({ line, index, height, selected, jobTotals, fullAmounts
       <div role="gridcell" data-column="pid">
         {process?.pid}
       </div>
-      <div role="gridcell" data-column="user">
+      <div role="gridcell" data-column="user" data-private>
         {process && (process.user ?? UNKNOWN_FIGURE)}
       </div>
       <div role="gridcell" data-column="state" data-state={process?.state}>

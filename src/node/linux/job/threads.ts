@@ -1,7 +1,12 @@
 import type { Trainer } from '../../../core/job/members';
 import { isAtWork, type Helper, type ThreadActivity } from '../../../core/job/time-ledger';
 import { words } from '../../../core/linux/fields';
-import { parseProcessStat, parseSchedStat, type Schedule } from '../../../core/linux/process';
+import {
+  parseProcessStat,
+  parseSchedStat,
+  parseState,
+  type Schedule,
+} from '../../../core/linux/process';
 import { classifyThread } from '../../../core/linux/wait-channel';
 import { ratio, rise } from '../../../core/rates';
 import { ABOUT_A_SECOND_MS } from '../../../shared/frame';
@@ -10,7 +15,13 @@ import { lastPidOf } from '../last-pid';
 
 /** A thread that has done nothing for this many surveys is not what the trainer is waiting for. */
 const QUIET_SURVEYS = 5;
-const MAX = { workers: 64, surveyed: 128, glimpsed: 12, threadsToRelistBetweenFrames: 256 };
+const MAX = {
+  workers: 64,
+  surveyed: 128,
+  glimpsed: 16,
+  atWork: 2,
+  threadsToRelistBetweenFrames: 256,
+};
 
 interface Thread {
   directory: string;
@@ -21,19 +32,9 @@ interface Thread {
 }
 
 export function glimpseThread(files: Files, directory: string): ThreadActivity | null {
-  const state = parseProcessStat(files.poll(`${directory}/stat`))?.state;
+  const state = parseState(files.poll(`${directory}/stat`));
   if (!state || state === 'running') return state ?? null;
   return classifyThread(state, files.poll(`${directory}/wchan`) ?? '0');
-}
-
-/** The next `count` items, going round the list from call to call. */
-function inTurn(): <Item>(items: Item[], count: number) => Item[] {
-  let next = 0;
-  return (items, count) => {
-    if (items.length <= count) return items;
-    next = (next + count) % items.length;
-    return [...items.slice(next, next + count), ...items.slice(0, count)].slice(0, count);
-  };
 }
 
 /** The threads that a trainer may be waiting for. The cost is bounded, however many there are. */
@@ -45,8 +46,7 @@ export class HelperThreads {
   private workerPids: number[] = [];
   private listedAt = '';
   private surveyedAtMs = -Infinity;
-  private readonly nextToSurvey = inTurn();
-  private readonly nextToGlimpse = inTurn();
+  private nextToSurvey = 0;
 
   constructor(
     private readonly files: Files,
@@ -63,7 +63,9 @@ export class HelperThreads {
     this.relist();
 
     let [running, queued] = [0, 0];
-    for (const thread of this.nextToSurvey([...this.threads.values()], MAX.surveyed)) {
+    const threads = [...this.threads.values()];
+    if (this.nextToSurvey >= threads.length) this.nextToSurvey = 0;
+    for (const thread of threads.slice(this.nextToSurvey, this.nextToSurvey + MAX.surveyed)) {
       const stat = parseProcessStat(this.files.poll(`${thread.directory}/stat`));
       const stirred =
         stat &&
@@ -79,6 +81,7 @@ export class HelperThreads {
       running += rise(before?.runningSeconds, after?.runningSeconds) ?? 0;
       queued += rise(before?.queuedSeconds, after?.queuedSeconds) ?? 0;
     }
+    this.nextToSurvey += MAX.surveyed;
     this.queuedShare = ratio(queued, running + queued) ?? 0;
     this.findAwake();
   }
@@ -87,15 +90,24 @@ export class HelperThreads {
     const helpers = this.lookAtAwake();
     // Pools and workers that live for one batch come and go between surveys.
     const worthRelisting =
-      !helpers.some(isAtWork) && this.threads.size <= MAX.threadsToRelistBetweenFrames;
+      helpers.length === 0 && this.threads.size <= MAX.threadsToRelistBetweenFrames;
     return worthRelisting && this.relist() ? this.lookAtAwake() : helpers;
   };
 
+  /** Only the mix of those at work matters, so it stops at a fair sample of them. */
   private lookAtAwake(): Helper[] {
-    return this.nextToGlimpse(this.awake, MAX.glimpsed).flatMap(({ directory, inTrainer }) => {
+    const atWork: Helper[] = [];
+    const first = Math.floor(Math.random() * this.awake.length);
+    for (
+      let seen = 0;
+      seen < Math.min(this.awake.length, MAX.glimpsed) && atWork.length < MAX.atWork;
+      seen++
+    ) {
+      const { directory, inTrainer } = this.awake[(first + seen) % this.awake.length] as Thread;
       const activity = glimpseThread(this.files, directory);
-      return activity ? { inTrainer, activity } : [];
-    });
+      if (activity && isAtWork({ inTrainer, activity })) atWork.push({ inTrainer, activity });
+    }
+    return atWork;
   }
 
   private findAwake(): void {
