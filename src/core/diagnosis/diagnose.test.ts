@@ -79,6 +79,13 @@ describe('disk-read', () => {
     });
   });
 
+  it('offers /dev/shm only where it has the room', () => {
+    const adviceWith = (size: number) =>
+      ofJob({ ...DISK_BOUND, 'mem.shmTotal': size }).advice[0].text;
+    expect(adviceWith(64 * GIB)).toContain('/dev/shm');
+    expect(adviceWith(GIB / 16)).not.toContain('/dev/shm');
+  });
+
   it('does not advise a cache that cannot fit', () => {
     const underLimit = ofJob({
       ...DISK_BOUND,

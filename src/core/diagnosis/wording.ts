@@ -9,7 +9,8 @@ export const asPercent = (share: number): string => format(share * 100, 'percent
 export const asBytes = (bytes: number): string => format(bytes, 'bytes');
 
 export function asFactor({ low, high }: NonNullable<Verdict['speedup']>): string {
-  return low === high ? `about ${high}×` : `${low}–${high}×`;
+  const [from, to] = [low, high].map((factor) => factor.toFixed(high < 10 ? 1 : 0));
+  return from === to ? `about ${to}×` : `${from}–${to}×`;
 }
 
 /** A sentence about one metric's mean, or nothing where that is unknown. */

@@ -111,6 +111,11 @@ export const diskRead: Rule = (observation) => {
 
   const [headroom, reads] = [headroomOf(observation), readRateOf(observation)];
   const free = headroom && hasRoomToCache(observation, headroom) ? asBytes(headroom.bytes) : null;
+  // Containers get a small /dev/shm, and filling it would kill the job's loaders.
+  const sharedRoom =
+    (observation.mean('mem.shmTotal') ?? 0) - (observation.mean('mem.shmUsed') ?? 0);
+  const orSharedMemory =
+    sharedRoom >= (headroom?.bytes ?? Infinity) ? ', or copy it to /dev/shm' : '';
   const speedup = waiting !== null || gpu ? estimateSpeedup(observation, lostShare) : null;
   const gain = speedup ? `should make it ${asFactor(speedup)} faster` : 'should speed it up';
   return {
@@ -137,7 +142,7 @@ export const diskRead: Rule = (observation) => {
     ],
     advice: advise(
       free &&
-        `If the data set is smaller than ${free}, keep it in RAM: load it once before the first epoch, or copy it to /dev/shm.`,
+        `If the data set is smaller than ${free}, keep it in RAM: load it once before the first epoch${orSharedMemory}.`,
       headroom?.capped &&
         !free &&
         `The job’s ${asBytes(headroom.limitBytes)} limit leaves too little room for a cache. Raise it above the data set’s size.`,
