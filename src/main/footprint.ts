@@ -6,8 +6,10 @@ export function reduceFootprint(): void {
   app.disableHardwareAcceleration();
   // Each frame's garbage dies young, and V8 would answer by growing its heap for good.
   app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=1 --optimize-for-size');
-  // One process fewer. Only on Linux, where this idle service has no sandbox to lose.
   if (process.platform === 'linux') {
+    // GTK would load the whole OpenGL driver, some 35 MB, only to choose a pixel format.
+    process.env.GDK_GL = 'disable';
+    // One process fewer. Only here, where this idle service has no sandbox to lose.
     app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2');
   }
 }
