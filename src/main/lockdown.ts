@@ -8,12 +8,8 @@ export function disableNetworking(): void {
 }
 
 export function lockDownSession(session: Session): void {
-  // The copy buttons need this one. It lets the page write plain text, and read nothing.
-  const allowed = (permission: string) => permission === 'clipboard-sanitized-write';
-  session.setPermissionRequestHandler((_contents, permission, answer) =>
-    answer(allowed(permission)),
-  );
-  session.setPermissionCheckHandler((_contents, permission) => allowed(permission));
+  session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  session.setPermissionCheckHandler(() => false);
   session.on('will-download', (event) => event.preventDefault());
   // With any language set, Chromium downloads its dictionary even while checking is off.
   session.setSpellCheckerLanguages([]);

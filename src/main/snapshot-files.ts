@@ -21,7 +21,7 @@ export async function writeSnapshotFiles(
       for (const [extension, content] of Object.entries(contentByExtension)) {
         const name = `${stem}.${extension}`;
         ours.push(name);
-        // Private, since a snapshot shows command lines.
+        // Private until its owner shares it: it names the host and what runs there.
         await writeFile(join(folder, name), content, { flag: 'wx', mode: 0o600 });
       }
       return ours;
