@@ -19,12 +19,11 @@ export interface MonitorOptions {
   launchSampler: LaunchChild<SamplerRequest, SamplerOutput>;
   launchNvmlReader: LaunchNvmlReader;
   onUpdate(update: Update): void;
-  maxRows?: number;
 }
 
 /** The engine: keeps the sampler and GPU reader alive, records their frames and judges them. */
 export class Monitor {
-  readonly recording: Recording;
+  readonly recording = new Recording();
   state: LiveState;
   private readonly liveVerdict = new LiveVerdict();
   private readonly watchdog: NodeJS.Timeout;
@@ -37,7 +36,6 @@ export class Monitor {
   private stopped = false;
 
   constructor(private readonly options: MonitorOptions) {
-    this.recording = new Recording(undefined, options.maxRows);
     this.state = {
       machine: UNKNOWN_MACHINE,
       health: {},
