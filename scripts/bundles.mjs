@@ -17,7 +17,13 @@ function nodeBundle(name, entry) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    external: ['electron', 'koffi', 'systeminformation'],
+    external: [
+      'electron',
+      'koffi',
+      'systeminformation',
+      '@photostructure/sqlite',
+      '@lydell/node-pty',
+    ],
     // As `require`, which unlike `import()` needs no ES module loader in every process.
     supported: { 'dynamic-import': false },
   };

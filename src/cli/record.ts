@@ -58,6 +58,7 @@ function watch(settings: MonitorFlags, durationMs: number | null): Promise<Monit
     };
     const monitor: Monitor = new Monitor({
       ...settings,
+      feeds: 'file',
       launchSampler: launchSamplerInProcess,
       launchNvmlReader: forkChild(join(__dirname, 'nvml-reader.cjs')),
       onUpdate({ state }) {

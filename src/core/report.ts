@@ -1,7 +1,7 @@
 import type { TimeRange } from '../shared/frame';
 import type { Row } from '../shared/history';
 import type { HealthByCollector, Machine } from '../shared/machine';
-import type { Report, Verdict } from '../shared/report';
+import type { Finding, Report, Verdict } from '../shared/report';
 import { diagnose } from './diagnosis/diagnose';
 import { rowsOfMainJob } from './diagnosis/observation';
 import type { Recording } from './recording/recording';
@@ -12,6 +12,7 @@ export interface ReportContext {
   health: HealthByCollector;
   /** The verdict on show, for a snapshot. Without it the whole range is diagnosed. */
   verdict?: Verdict | null;
+  findings?: Finding[];
 }
 
 export function buildReport(
@@ -30,8 +31,9 @@ export function buildReport(
     durationSeconds: first && last ? Math.round(last.end - first.start) / 1000 : 0,
     machine: { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus },
     job: job ? { pid: job.pid, name: job.name, gpuInferred: job.gpuInferred } : null,
-    verdict: context.verdict ?? diagnose(recording, range),
-    findings: [],
+    ...diagnose(recording, range),
+    ...(context.verdict ? { verdict: context.verdict, findings: context.findings ?? [] } : {}),
+    exit: null,
     metrics: Object.fromEntries(
       recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rowsFor(id)))]),
     ),

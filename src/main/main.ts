@@ -26,6 +26,7 @@ async function start(): Promise<void> {
   // The sampler goes first, so that its first interval passes while the window opens.
   let feed: PageFeed | null = null;
   const monitor = new Monitor({
+    feeds: 'window',
     ...flags,
     launchSampler: utilityChild(join(__dirname, 'sampler.cjs'), 'Stallwatch sampler'),
     launchNvmlReader: utilityChild(join(__dirname, 'nvml-reader.cjs'), 'Stallwatch GPU reader'),

@@ -1,6 +1,7 @@
-import { LiveVerdict } from '../core/diagnosis/live-verdict';
+import { LiveDiagnosis } from '../core/diagnosis/live-diagnosis';
 import { Recording } from '../core/recording/recording';
 import type { LiveState, Update } from '../shared/api';
+import type { Frame } from '../shared/frame';
 import { UNKNOWN_MACHINE } from '../shared/machine';
 import type { JobChoice } from '../shared/processes';
 import type { Child, LaunchChild } from './child';
@@ -16,6 +17,12 @@ export interface MonitorOptions {
   root: string;
   intervalMs: number;
   jobChoice: JobChoice;
+  /** The data set's folder, where the user has named it. */
+  dataPath?: string;
+  /** `window` judges each frame as it comes. `file` lists the job's processes instead, to be stored. */
+  feeds: 'window' | 'file';
+  /** Adds figures that the sampler cannot know, before the frame is recorded. */
+  amend?(frame: Frame): void;
   launchSampler: LaunchChild<SamplerRequest, SamplerOutput>;
   launchNvmlReader: LaunchNvmlReader;
   onUpdate(update: Update): void;
@@ -25,7 +32,7 @@ export interface MonitorOptions {
 export class Monitor {
   readonly recording = new Recording();
   state: LiveState;
-  private readonly liveVerdict = new LiveVerdict();
+  private readonly liveDiagnosis = new LiveDiagnosis();
   private readonly watchdog: NodeJS.Timeout;
   private sampler: Child<SamplerRequest> | null = null;
   private nvml: NvmlSupervisor | null = null;
@@ -43,6 +50,7 @@ export class Monitor {
       jobChoice: options.jobChoice,
       candidates: [],
       verdict: null,
+      findings: [],
       intervalMs: options.intervalMs,
       sampler: 'running',
     };
@@ -85,6 +93,8 @@ export class Monitor {
       intervalMs,
       jobChoice,
       watchProcesses: this.watchingProcesses,
+      listJob: this.options.feeds === 'file',
+      dataPath: this.options.dataPath,
     };
     this.sampler?.send({ type: 'configure', root: this.options.root, settings });
   }
@@ -109,16 +119,21 @@ export class Monitor {
     this.heardFromSampler = false;
   }
 
-  private accept({ frame, state, processes }: SamplerOutput): void {
+  private accept({ frame, state, events, ...lists }: SamplerOutput): void {
     if (this.stopped) return;
     this.heardFromSampler = true;
     const changes: Partial<LiveState> = { ...state };
     if (this.state.sampler !== 'running') changes.sampler = 'running';
+    if (events) this.recording.addEvents(events);
     if (frame) {
       this.restartDelayMs = RESTART_DELAY_MS;
+      this.options.amend?.(frame);
       this.recording.append(frame);
-      const verdict = this.liveVerdict.update(this.recording);
-      if (verdict !== this.state.verdict) changes.verdict = verdict;
+      if (this.options.feeds === 'window') {
+        const { verdict, findings } = this.liveDiagnosis.update(this.recording);
+        if (verdict !== this.state.verdict) changes.verdict = verdict;
+        if (findings !== this.state.findings) changes.findings = findings;
+      }
       // Only now, so that loading a driver never delays the first figures.
       this.nvml ??= superviseNvml({
         launch: this.options.launchNvmlReader,
@@ -128,7 +143,8 @@ export class Monitor {
     }
     this.publish({
       frame,
-      processes,
+      events,
+      ...lists,
       state: Object.keys(changes).length > 0 ? changes : undefined,
     });
   }

@@ -1,8 +1,9 @@
+import type { RecordedEvent } from './events';
 import type { Frame } from './frame';
 import type { History } from './history';
 import type { HealthByCollector, Machine } from './machine';
-import type { Job, JobChoice, ProcessIdentity, ProcessList } from './processes';
-import type { Report, Verdict } from './report';
+import type { Job, JobChoice, ProcessIdentity, ProcessList, ProcessRow } from './processes';
+import type { Finding, Report, Verdict } from './report';
 
 export interface LiveState {
   machine: Machine;
@@ -13,6 +14,8 @@ export interface LiveState {
   candidates: Job[];
   /** Null until there is enough to judge. */
   verdict: Verdict | null;
+  /** What is wrong now, in the report's order. */
+  findings: Finding[];
   intervalMs: number;
   sampler: 'running' | 'restarting';
 }
@@ -22,9 +25,12 @@ export interface Update {
   /** Replaces all earlier frames. Sent first, and again when a hidden window returns. */
   history?: History;
   frame?: Frame;
+  events?: RecordedEvent[];
   state?: Partial<LiveState>;
   /** Sent about once a second, while `watchProcesses` is on. */
   processes?: ProcessList;
+  /** The job's own processes, every few seconds, for a monitor that was asked to list them. */
+  jobProcesses?: ProcessRow[];
 }
 
 export type Theme = 'system' | 'light' | 'dark';

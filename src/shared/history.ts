@@ -1,3 +1,4 @@
+import type { RecordedEvent } from './events';
 import type { MetricId } from './metrics';
 import type { Job } from './processes';
 
@@ -14,4 +15,6 @@ export interface Row {
 export interface History {
   columns: MetricId[];
   rows: Row[];
+  /** In time order. */
+  events: RecordedEvent[];
 }

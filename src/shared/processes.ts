@@ -46,9 +46,18 @@ export interface Job extends ProcessIdentity {
   name: string;
   /** Its GPU figures rest on an inferred link between the driver's PIDs and ours. */
   gpuInferred: boolean;
+  /** A notebook kernel or a prompt, which rests between commands without being hung. */
+  interactive?: boolean;
+  /** It has loaded a library that could train on a GPU. */
+  framework?: boolean;
 }
 
-export type JobChoice = { mode: 'auto' } | { mode: 'none' } | { mode: 'pid'; pid: number };
+export type JobChoice =
+  | { mode: 'auto' }
+  | { mode: 'none' }
+  | { mode: 'pid'; pid: number }
+  /** An id, or the start of one, as it stands in the path of the container's cgroup. */
+  | { mode: 'container'; id: string };
 
 export function isSameProcess(a: ProcessIdentity | null, b: ProcessIdentity | null): boolean {
   return a?.pid === b?.pid && a?.startTime === b?.startTime;

@@ -4,24 +4,72 @@ import { HEALTH_STATES } from './machine';
 const share = z.number().check(z.gte(0), z.lte(1));
 const figure = z.nullable(z.number());
 
-const verdictSchema = z.object({
-  cause: z.enum([
-    'disk-read',
-    'memory-pressure',
-    'vram-pressure',
-    'gpu-bound',
-    'cpu-bound',
-    'idle',
-    'unknown',
-  ]),
+/** In epoch milliseconds. */
+const timeRange = z.object({ from: z.number(), to: z.number() });
+
+/** What can set a job's pace. */
+export const CAUSES = [
+  'gpu-bound',
+  'cpu-bound',
+  'disk-read',
+  'disk-write',
+  'network',
+  'loader-cpu',
+  'worker-restart',
+  'single-thread',
+  'oversubscribed',
+  'cpu-quota',
+  'contention',
+  'memory-pressure',
+  'vram-pressure',
+  'gpu-underfed',
+  'gpu-unused',
+  'gpu-throttled',
+  'gpu-imbalance',
+  'gpu-communication',
+  'hang',
+  'idle',
+  'unknown',
+] as const;
+
+/** What ends a job instead of slowing it. These are findings, and never the verdict. */
+export const THREATS = [
+  'oom-killed',
+  'ram-exhaustion',
+  'vram-exhaustion',
+  'shm-exhaustion',
+  'disk-full',
+] as const;
+
+const judgement = {
   confidence: z.enum(['high', 'medium', 'low']),
   /** `ok` is good news, `notice` a loss from 10%, and `serious` one from 20%. */
   severity: z.enum(['none', 'ok', 'notice', 'serious']),
   headline: z.string(),
   lostShare: z.nullable(share),
   speedup: z.nullable(z.object({ low: z.number(), high: z.number() })),
+  /** Set where the loss comes in gaps at regular times. `gaps` holds the latest of them. */
+  recurrence: z.nullable(
+    z.object({
+      periodSeconds: z.number(),
+      gapSeconds: z.number(),
+      count: z.number(),
+      gaps: z.array(timeRange),
+    }),
+  ),
+  /** The time that was judged. */
+  range: z.nullable(timeRange),
   evidence: z.array(z.object({ text: z.string(), metrics: z.array(z.string()) })),
-  advice: z.array(z.object({ text: z.string() })),
+  /** `fix` is code or a command, to be copied. */
+  advice: z.array(z.object({ text: z.string(), fix: z.optional(z.string()) })),
+};
+
+const verdictSchema = z.object({ cause: z.enum(CAUSES), ...judgement });
+const findingSchema = z.object({
+  cause: z.enum([...CAUSES, ...THREATS]),
+  ...judgement,
+  /** The time left until the limit is reached. */
+  etaSeconds: figure,
 });
 
 /** The source of docs/report.schema.json. */
@@ -39,18 +87,34 @@ export const reportSchema = z.object({
   }),
   job: z.nullable(z.object({ pid: z.number(), name: z.string(), gpuInferred: z.boolean() })),
   verdict: verdictSchema,
-  findings: z.array(z.object({ cause: z.string(), etaSeconds: figure })),
+  /** A death first, then coming exhaustion, then each cause of lost time, the costliest first. */
+  findings: z.array(findingSchema),
+  /** The part of the job's life, in order, that was recorded. Only `steady` is judged. */
+  phases: z.array(z.object({ kind: z.enum(['start-up', 'steady']), ...timeRange.shape })),
+  /** Null while the job runs. Code and signal are both null where they could not be seen. */
+  exit: z.nullable(z.object({ code: figure, signal: z.nullable(z.string()) })),
   metrics: z.record(z.string(), z.object({ mean: figure, min: figure, max: figure, p95: figure })),
   collectors: z.record(
     z.string(),
     z.object({ state: z.enum(HEALTH_STATES), reason: z.nullable(z.string()) }),
   ),
-  steps: z.nullable(z.object({ count: z.number(), perSecond: z.number() })),
+  steps: z.nullable(
+    z.object({
+      count: z.number(),
+      perSecond: z.number(),
+      /** The time that one step takes. */
+      seconds: z.nullable(z.object({ mean: z.number(), deviation: figure, slowest: z.number() })),
+    }),
+  ),
   trace: z.nullable(z.object({ gpuIdleShare: share, loaderShare: share })),
 });
 
 export type Report = z.infer<typeof reportSchema>;
 export type Verdict = Report['verdict'];
 export type Cause = Verdict['cause'];
+export type Finding = Report['findings'][number];
+export type Phase = Report['phases'][number];
+export type Diagnosis = Pick<Report, 'verdict' | 'findings' | 'phases'>;
+export type Advice = Verdict['advice'][number];
 export type Evidence = Verdict['evidence'][number];
 export type MetricSummary = Report['metrics'][string];

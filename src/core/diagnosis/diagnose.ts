@@ -1,5 +1,5 @@
 import type { TimeRange } from '../../shared/frame';
-import type { Cause, Verdict } from '../../shared/report';
+import type { Cause, Diagnosis, Verdict } from '../../shared/report';
 import type { Recording } from '../recording/recording';
 import { observe } from './observation';
 import type { Rule } from './rule';
@@ -14,7 +14,11 @@ import { vramPressure } from './rules/vram-pressure';
 /** The first that fires decides. Swapping reads from the disk, so memory is asked before the disk. */
 const RULES: Rule[] = [idle, memoryPressure, diskRead, vramPressure, gpuBound, cpuBound];
 
-export function diagnose(
+export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
+  return { verdict: judge(recording, range), findings: [], phases: [] };
+}
+
+export function judge(
   recording: Recording,
   range: TimeRange,
   incumbent: Cause | null = null,
@@ -22,7 +26,7 @@ export function diagnose(
   const observation = observe(recording, range, incumbent);
   for (const rule of RULES) {
     const verdict = rule(observation);
-    if (verdict) return verdict;
+    if (verdict) return { ...verdict, recurrence: null, range: null };
   }
-  return unknown(observation);
+  return { ...unknown(observation), recurrence: null, range: null };
 }

@@ -2,7 +2,7 @@ import { ABOUT_A_SECOND_MS } from '../../shared/frame';
 import { isSameProcess, type Job } from '../../shared/processes';
 import type { Cause, Verdict } from '../../shared/report';
 import type { Recording } from '../recording/recording';
-import { diagnose } from './diagnose';
+import { judge as diagnose } from './diagnose';
 
 const LEAST_EVIDENCE_MS = 1900;
 const WINDOW_MS = 5000;

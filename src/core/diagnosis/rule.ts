@@ -2,7 +2,7 @@ import type { Cause, Verdict } from '../../shared/report';
 import type { Observation } from './observation';
 
 /** A pure function: the verdict, or null where its cause is not the one. */
-export type Rule = (observation: Observation) => Verdict | null;
+export type Rule = (observation: Observation) => Omit<Verdict, 'recurrence' | 'range'> | null;
 
 const WORTH_MENTIONING = { toAppear: 0.1, toStay: 0.06 };
 const SERIOUS = 0.2;

@@ -115,6 +115,7 @@ export class TimeLedger {
       memory: share('memory'),
       network: share('network'),
       workers: share('workers'),
+      workerStart: 0,
       lock: share('lock'),
       sleep: share('sleep'),
       stopped: share('stopped'),

@@ -1,3 +1,4 @@
+import type { RecordedEvent } from '../../shared/events';
 import type { Frame, TimeRange } from '../../shared/frame';
 import type { History, Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
@@ -25,13 +26,15 @@ export interface Sample {
 export class Recording {
   private readonly columns: Map<MetricId, number>;
   private rows: Row[];
+  private events: RecordedEvent[];
 
   constructor(
-    history: History = { columns: [], rows: [] },
+    history: History = { columns: [], rows: [], events: [] },
     private readonly maxRows = DEFAULT_MAX_ROWS,
   ) {
     this.columns = new Map(history.columns.map((id, column) => [id, column]));
     this.rows = history.rows;
+    this.events = history.events;
   }
 
   get metricIds(): MetricId[] {
@@ -45,7 +48,7 @@ export class Recording {
   }
 
   toHistory(): History {
-    return { columns: this.metricIds, rows: this.rows };
+    return { columns: this.metricIds, rows: this.rows, events: this.events };
   }
 
   append(frame: Frame): void {
@@ -64,6 +67,14 @@ export class Recording {
     }
     this.rows.push({ start, end: frame.time, job: frame.job, mean });
     if (this.rows.length > this.maxRows) this.foldOlderHalf();
+  }
+
+  addEvents(events: readonly RecordedEvent[]): void {
+    this.events = [...this.events, ...events].sort((a, b) => a.time - b.time);
+  }
+
+  eventsIn({ from, to }: TimeRange): RecordedEvent[] {
+    return this.events.filter(({ time }) => time >= from && time <= to);
   }
 
   /** The rows that overlap the range. */
@@ -116,6 +127,7 @@ export class Recording {
 
   private shift(byMs: number): void {
     this.rows = this.rows.map((row) => ({ ...row, start: row.start + byMs, end: row.end + byMs }));
+    this.events = this.events.map((event) => ({ ...event, time: event.time + byMs }));
   }
 
   private foldOlderHalf(): void {

@@ -6,6 +6,10 @@ export interface SamplerSettings {
   intervalMs: number;
   jobChoice: JobChoice;
   watchProcesses: boolean;
+  /** Send `jobProcesses`. */
+  listJob?: boolean;
+  /** The data set's folder, where the user has named it. */
+  dataPath?: string;
 }
 
 export type SamplerRequest =
@@ -20,6 +24,9 @@ export type SamplerState = Pick<
   'machine' | 'health' | 'job' | 'jobChoice' | 'candidates'
 >;
 
-export interface SamplerOutput extends Pick<Update, 'frame' | 'processes'> {
+export interface SamplerOutput extends Pick<
+  Update,
+  'frame' | 'events' | 'processes' | 'jobProcesses'
+> {
   state?: Partial<SamplerState>;
 }

@@ -31,7 +31,7 @@ function describe(observation: Observation): string {
 }
 
 /** The verdict when no rule gives one. */
-export function unknown(observation: Observation): Verdict {
+export function unknown(observation: Observation): Omit<Verdict, 'recurrence' | 'range'> {
   const stall = largestStall(observation);
   return {
     cause: 'unknown',
