@@ -91,6 +91,8 @@ export const reportSchema = z.object({
   findings: z.array(findingSchema),
   /** The part of the job's life, in order, that was recorded. Only `steady` is judged. */
   phases: z.array(z.object({ kind: z.enum(['start-up', 'steady']), ...timeRange.shape })),
+  /** Where the job's time went while it was judged, by `job.time.*` id. Empty where unknown. */
+  timeShares: z.record(z.string(), share),
   /** Null while the job runs. Code and signal are both null where they could not be seen. */
   exit: z.nullable(z.object({ code: figure, signal: z.nullable(z.string()) })),
   metrics: z.record(z.string(), z.object({ mean: figure, min: figure, max: figure, p95: figure })),
@@ -114,7 +116,7 @@ export type Verdict = Report['verdict'];
 export type Cause = Verdict['cause'];
 export type Finding = Report['findings'][number];
 export type Phase = Report['phases'][number];
-export type Diagnosis = Pick<Report, 'verdict' | 'findings' | 'phases'>;
+export type Diagnosis = Pick<Report, 'verdict' | 'findings' | 'phases' | 'timeShares'>;
 export type Advice = Verdict['advice'][number];
 export type Evidence = Verdict['evidence'][number];
 export type MetricSummary = Report['metrics'][string];

@@ -15,7 +15,7 @@ import { vramPressure } from './rules/vram-pressure';
 const RULES: Rule[] = [idle, memoryPressure, diskRead, vramPressure, gpuBound, cpuBound];
 
 export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
-  return { verdict: judge(recording, range), findings: [], phases: [] };
+  return { verdict: judge(recording, range), findings: [], phases: [], timeShares: {} };
 }
 
 export function judge(
