@@ -1,9 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { formatDuration } from '../shared/format';
 import { DEFAULT_INTERVAL_MS, MAX_INTERVAL_MS, MIN_INTERVAL_MS } from '../shared/frame';
 import type { JobChoice } from '../shared/processes';
+import { findContainerByName } from './container-engine';
+import { runningContainers } from './linux/running-containers';
 
 /** The user asked for something that cannot be done. The message names the cause and the remedy. */
 export class UsageError extends Error {}
@@ -12,14 +14,20 @@ export interface MonitorFlags {
   root: string;
   intervalMs: number;
   jobChoice: JobChoice;
+  dataPath?: string;
 }
 
 export interface RawMonitorFlags {
   root?: string;
   interval?: string;
   pid?: string;
+  container?: string;
   noJob?: boolean;
+  data?: string;
 }
+
+/** As long as the ids that `docker ps` prints. */
+const SHORT_ID_LENGTH = 12;
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d*\.?\d+)\s*(ms|min|s|m|h|d)\s*/g;
@@ -62,20 +70,72 @@ function checkRoot(root: string | undefined): string {
   );
 }
 
-function checkJobChoice({ pid, noJob }: RawMonitorFlags): JobChoice {
-  if (pid === undefined) return { mode: noJob ? 'none' : 'auto' };
-  if (noJob) throw new UsageError('--pid and --no-job contradict each other. Give one of them.');
-  if (/^[1-9]\d{0,9}$/.test(pid)) return { mode: 'pid', pid: Number(pid) };
+function checkPid(pid: string): number {
+  if (/^[1-9]\d{0,9}$/.test(pid)) return Number(pid);
   throw new UsageError(
     `--pid ${JSON.stringify(pid)} is not a process id. Give a whole number above zero.`,
   );
 }
 
+/** Returns the full id. */
+function checkContainer(text: string, root: string): string {
+  const flag = `--container ${JSON.stringify(text)}`;
+  if (!/^[a-z\d][\w.-]*$/i.test(text))
+    throw new UsageError(`${flag} is not a container’s id or name. Take one from docker ps.`);
+  const running = runningContainers(root);
+  const matches = running.filter((id) => id.startsWith(text));
+  // A name such as "db" can also be the start of another container's id, and the name wins.
+  const named =
+    matches.length > 0 && text.length >= SHORT_ID_LENGTH ? null : findContainerByName(text);
+  if (named) {
+    if (running.includes(named.id)) return named.id;
+    throw new UsageError(
+      `${flag} has no process on this machine. Start it, or run Stallwatch where it runs: inside it, if that is a virtual machine.`,
+    );
+  }
+  const [id, ...others] = matches;
+  if (id && others.length === 0) return id;
+  const shown = matches.map((match) => match.slice(0, text.length + SHORT_ID_LENGTH));
+  throw new UsageError(
+    id
+      ? `${flag} fits ${matches.length} containers: ${shown.join(', ')}. Give more of the id.`
+      : `${flag} is no running container. Give its id from docker ps; a name works only where docker or podman answers this user.`,
+  );
+}
+
+function checkJobChoice({ pid, container, noJob }: RawMonitorFlags, root: string): JobChoice {
+  const given = [
+    pid !== undefined && '--pid',
+    container !== undefined && '--container',
+    noJob && '--no-job',
+  ].filter(Boolean);
+  if (given.length > 1)
+    throw new UsageError(`${given.join(' and ')} contradict each other. Give one of them.`);
+  if (pid !== undefined) return { mode: 'pid', pid: checkPid(pid) };
+  if (container !== undefined) return { mode: 'container', id: checkContainer(container, root) };
+  return { mode: noJob ? 'none' : 'auto' };
+}
+
+function checkDataPath(path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  try {
+    statSync(path);
+  } catch (error) {
+    const denied = (error as NodeJS.ErrnoException).code === 'EACCES';
+    throw new UsageError(
+      `--data ${JSON.stringify(path)} ${denied ? 'is closed to this user' : 'does not exist'}. Name the data set’s folder, or leave --data out to have it found.`,
+    );
+  }
+  return resolve(path);
+}
+
 export function checkMonitorFlags(raw: RawMonitorFlags): MonitorFlags {
+  const root = checkRoot(raw.root);
   return {
-    root: checkRoot(raw.root),
+    root,
     intervalMs: checkInterval(raw.interval),
-    jobChoice: checkJobChoice(raw),
+    jobChoice: checkJobChoice(raw, root),
+    dataPath: checkDataPath(raw.data),
   };
 }
 
@@ -85,7 +145,7 @@ export function parseMonitorFlags(argv: string[]): MonitorFlags {
   const { values } = parseArgs({
     args: argv,
     strict: false,
-    options: { root: text, interval: text, pid: text },
+    options: { root: text, interval: text, pid: text, container: text, data: text },
   });
   const given = (name: string): string | undefined =>
     values[name] === true ? '' : (values[name] as string | undefined);
@@ -93,6 +153,8 @@ export function parseMonitorFlags(argv: string[]): MonitorFlags {
     root: given('root'),
     interval: given('interval'),
     pid: given('pid'),
+    container: given('container'),
+    data: given('data'),
     noJob: 'no-job' in values,
   });
 }

@@ -58,6 +58,7 @@ export interface JobProbe {
 export interface Source {
   collectors: Collector[];
   processes: ProcessSource;
-  probeJob(): JobProbe;
+  /** `dataPath` is the data set's folder, where the user has named it. */
+  probeJob(dataPath?: string): JobProbe;
   close(): void;
 }

@@ -56,7 +56,7 @@ export type JobChoice =
   | { mode: 'auto' }
   | { mode: 'none' }
   | { mode: 'pid'; pid: number }
-  /** An id, or the start of one, as it stands in the path of the container's cgroup. */
+  /** The full id, as it stands in the path of the container's cgroup. */
   | { mode: 'container'; id: string };
 
 export function isSameProcess(a: ProcessIdentity | null, b: ProcessIdentity | null): boolean {

@@ -33,7 +33,7 @@ export function openLinuxSource(files: Files): Source {
   return {
     collectors: COLLECTORS.map((create) => create(host)),
     processes: new LinuxProcesses(host),
-    probeJob: () => new LinuxJobProbe(host),
+    probeJob: (dataPath) => new LinuxJobProbe(host, dataPath),
     close: () => files.close(),
   };
 }

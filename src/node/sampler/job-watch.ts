@@ -33,6 +33,7 @@ export class JobWatch {
     private readonly source: Source,
     /** Our own PID, where the source is this machine. */
     private readonly selfPid: number | null,
+    private readonly dataPath?: string,
   ) {}
 
   choose(choice: JobChoice): void {
@@ -84,7 +85,7 @@ export class JobWatch {
     if (!members) return;
     writeJobTotals(draft.values, members.all);
     if (this.gpu) writeJobGpuTotals(draft.values, members.all, draft.machine.gpus, this.gpu);
-    (this.probe ??= this.source.probeJob()).collect(draft, members);
+    (this.probe ??= this.source.probeJob(this.dataPath)).collect(draft, members);
   }
 
   list(): ProcessList {

@@ -140,7 +140,7 @@ export class Sampler {
       this.jobs?.close();
       this.jobs = undefined;
     } else if (!this.jobs) {
-      this.jobs = new JobWatch(this.source, this.selfPid);
+      this.jobs = new JobWatch(this.source, this.selfPid, this.settings.dataPath);
       this.jobs.choose(jobChoice);
     }
     return this.jobs;

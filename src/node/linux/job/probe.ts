@@ -13,6 +13,7 @@ import { refreshed } from '../../refreshed';
 import type { Draft, JobProbe } from '../../source';
 
 import type { Host } from '../host';
+import { DataSetFinder } from './data-set';
 import { JobMemory } from './memory';
 import { WaitSampler } from './waits';
 
@@ -29,12 +30,17 @@ interface Allowance {
 
 export class LinuxJobProbe implements JobProbe {
   private readonly waits: WaitSampler;
+  private readonly dataSet: DataSetFinder;
   private readonly memory: JobMemory;
   private readonly throttling = new Counters<Throttling>();
   private members: JobMembers = { all: [], trainers: [] };
   private readonly allowance = refreshed(LIMITS_PERIOD_MS, (nowMs) => this.readAllowance(nowMs));
 
-  constructor(private readonly host: Host) {
+  constructor(
+    private readonly host: Host,
+    dataPath?: string,
+  ) {
+    this.dataSet = new DataSetFinder(host, dataPath);
     this.waits = new WaitSampler(host.files);
     this.memory = new JobMemory(host.files);
   }
@@ -44,6 +50,7 @@ export class LinuxJobProbe implements JobProbe {
     const { poll } = this.host.files;
     this.members = members;
     this.waits.collect(draft, members.trainers);
+    this.dataSet.collect(draft, members);
 
     // The job may be outside the container that we are in, so it starts from the host's figures.
     const { cores, quota, memory: limit } = this.allowance(nowMs);
@@ -70,6 +77,7 @@ export class LinuxJobProbe implements JobProbe {
 
   close(): void {
     this.waits.close();
+    this.dataSet.close();
   }
 
   private readAllowance(nowMs: number): Allowance {
