@@ -25,7 +25,11 @@ const JOB_ROWS: MetricId[] = [
   'job.write',
 ];
 
-export function renderReport(report: Report, terminal: NodeJS.WriteStream): string {
+export function renderReport(
+  report: Report,
+  terminal: NodeJS.WriteStream,
+  { savedTo }: { savedTo?: string } = {},
+): string {
   const { verdict, job, metrics } = report;
   const paint = picocolors.createColors(terminal.isTTY === true && terminal.hasColors());
   const columns = (label: string, cells: string[]): string =>
@@ -93,6 +97,7 @@ export function renderReport(report: Report, terminal: NodeJS.WriteStream): stri
       : [],
     table('Machine', MACHINE_ROWS),
     list('Not measured', missing),
+    list('Saved to', savedTo ? [savedTo] : []),
   ];
   return `${sections
     .filter((lines) => lines.length > 0)
