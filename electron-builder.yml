@@ -6,7 +6,9 @@ files:
   - dist/*.png
   - dist/renderer/**
   # The CLI needs a Node of its own, since runAsNode is off.
-  - '!dist/cli.cjs'
+  - '!dist/{cli,recorder,store-writer}.cjs'
+  # SQLite's sources are 11 MB.
+  - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
 # koffi ships prebuilt for Node-API, so the same binary loads in Electron.
 npmRebuild: false
 electronLanguages: [en-US]

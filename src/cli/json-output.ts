@@ -1,15 +1,20 @@
 import fs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { UsageError } from '../node/flags';
+import { isRecording } from '../node/store/header';
 
 function cannotWrite(path: string, error: unknown): string {
   return `Cannot write ${JSON.stringify(path)} (${(error as NodeJS.ErrnoException).code})`;
 }
 
 /** Checks the destination now, so that a long recording is not made for nothing. */
-export function prepareJsonOutput(path: string): (value: unknown) => void {
+export function prepareJsonOutput(path: string, out?: string): (value: unknown) => void {
   const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   if (path === '-') return (value) => void process.stdout.write(serialise(value));
+  if (isRecording(path) || (out !== undefined && resolve(out) === resolve(path)))
+    throw new UsageError(
+      `--json ${JSON.stringify(path)} would replace a recording. Give it a name like report.json.`,
+    );
   try {
     const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory()) throw Object.assign(new Error(), { code: 'it is a folder' });

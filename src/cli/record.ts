@@ -1,17 +1,25 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildReport } from '../core/report';
-import { checkMonitorFlags, parseDuration, UsageError, type MonitorFlags } from '../node/flags';
+import {
+  checkMonitorFlags,
+  parseDuration,
+  UsageError,
+  type MonitorFlags,
+  type RawMonitorFlags,
+} from '../node/flags';
 import { forkChild } from '../node/fork-child';
 import { Monitor } from '../node/monitor';
 import { launchSamplerInProcess } from '../node/sampler/serve';
+import { createRecordingFile, type RecordingFile } from '../node/store/writer';
 import { ALL_TIME } from '../shared/frame';
+import type { JobChoice } from '../shared/processes';
 import { prepareJsonOutput } from './json-output';
 import { renderReport } from './report-text';
+import { plainText } from './terminal';
 
-export interface RecordFlags {
-  root?: string;
-  interval?: string;
-  pid?: string;
+export interface RecordFlags extends Omit<RawMonitorFlags, 'noJob'> {
+  out?: string;
   job: boolean;
   duration?: string;
   json?: string;
@@ -28,29 +36,56 @@ export async function record(flags: RecordFlags): Promise<void> {
   if (durationMs !== null && durationMs > MAX_DURATION_MS) {
     throw new UsageError('--duration can be at most 24d. Leave it out to record until Ctrl-C.');
   }
-  const writeJson = flags.json === undefined ? null : prepareJsonOutput(flags.json);
+  const writeJson = flags.json === undefined ? null : prepareJsonOutput(flags.json, flags.out);
+  const file = createRecordingFile({
+    path: flags.out,
+    onFault: (why) => warn(`The recording cannot be saved for now: ${why}. Sampling goes on.`),
+  });
   if (durationMs === null && process.stderr.isTTY) {
     process.stderr.write('Recording. Press Ctrl-C to stop and see the report.\n');
   }
 
-  const { recording, state } = await watch(settings, durationMs);
-  const report = buildReport(recording, ALL_TIME, { machine: state.machine, health: state.health });
+  const { monitor, jobMissing } = await watch(settings, durationMs, file);
+  const { fault } = await file.close();
+  if (jobMissing) {
+    if (file.path) rmSync(file.path, { force: true });
+    throw new UsageError(describeMissing(settings.jobChoice));
+  }
+  const report = buildReport(monitor.recording, ALL_TIME, {
+    machine: monitor.state.machine,
+    health: monitor.state.health,
+  });
   const terminal = flags.json === '-' ? process.stderr : process.stdout;
-  terminal.write(renderReport(report, terminal));
+  terminal.write(renderReport(report, terminal, { savedTo: file.path }));
   writeJson?.(report);
+  if (fault && flags.out !== undefined) throw new UsageError(fault);
+  if (fault) warn(fault);
 }
 
-/** Resolves at the end of the duration, at a signal, or when the process named by `--pid` ends. */
-function watch(settings: MonitorFlags, durationMs: number | null): Promise<Monitor> {
-  return new Promise((resolve, reject) => {
+function warn(line: string): void {
+  process.stderr.write(`stallwatch: ${plainText(line)}\n`);
+}
+
+function describeMissing(choice: JobChoice): string {
+  return choice.mode === 'pid'
+    ? `No process has PID ${choice.pid}. Check it with ps (a thread’s id will not do), or leave --pid out to have the job picked.`
+    : 'The container has no process that this user can see. Check it with docker ps.';
+}
+
+/** Resolves at the end of the duration, at a signal, or when the chosen process or container ends. */
+function watch(
+  settings: MonitorFlags,
+  durationMs: number | null,
+  file: RecordingFile,
+): Promise<{ monitor: Monitor; jobMissing: boolean }> {
+  return new Promise((resolve) => {
     let deadline: NodeJS.Timeout | undefined;
     let jobSeen = false;
-    const finish = (error?: Error): void => {
+    const finish = (jobMissing = false): void => {
       clearTimeout(deadline);
       for (const signal of STOP_SIGNALS) process.off(signal, flushAndFinish);
       monitor.stop();
-      if (error) reject(error);
-      else resolve(monitor);
+      resolve({ monitor, jobMissing });
     };
     const flushAndFinish = (): void => {
       monitor.flush();
@@ -61,12 +96,13 @@ function watch(settings: MonitorFlags, durationMs: number | null): Promise<Monit
       feeds: 'file',
       launchSampler: launchSamplerInProcess,
       launchNvmlReader: forkChild(join(__dirname, 'nvml-reader.cjs')),
-      onUpdate({ state }) {
+      onUpdate(update) {
+        const { state } = update;
+        file.accept(update);
         if (durationMs !== null) deadline ??= setTimeout(flushAndFinish, durationMs);
         jobSeen ||= !!state?.job;
-        if (settings.jobChoice.mode !== 'pid' || state?.jobChoice?.mode !== 'auto') return;
-        const missing = `No process has PID ${settings.jobChoice.pid}. Check it with ps (a thread’s id will not do), or leave --pid out to have the job picked.`;
-        finish(jobSeen ? undefined : new UsageError(missing));
+        // The sampler gives up a choice whose job is gone.
+        if (state?.jobChoice) finish(!jobSeen);
       },
     });
     for (const signal of STOP_SIGNALS) process.on(signal, flushAndFinish);

@@ -1,5 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
@@ -12,10 +14,19 @@ export interface CliOptions {
   wrap?: (command: string[]) => [string, string[]];
 }
 
+/** A folder that is removed when the test ends. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'stallwatch-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
 export function startCli(args: string[], { env, wrap }: CliOptions = {}) {
   const command = [process.execPath, join(DIST, 'cli.cjs'), ...args];
   const [program, programArgs] = wrap?.(command) ?? [command[0], command.slice(1)];
-  const child = spawn(program, programArgs, { env: { ...process.env, ...env } });
+  const child = spawn(program, programArgs, {
+    env: { ...process.env, XDG_DATA_HOME: scratchFolder(), ...env },
+  });
   const result = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]).then(
     ([stdout, stderr, [status]]) => ({ stdout, stderr, status: status as number | null }),
   );

@@ -1,0 +1,80 @@
+const MASK = '***';
+
+/** A name holds a secret when its last word is one of these: `--hf-token`, but not `--token-budget`. */
+const SECRET_NAME =
+  /(token|secret|password|passwd|passphrase|credentials?|(api|access|secret|private|account|license|auth)key|authorization|cookie|signature)$|(^|[^a-z])(key|pass|pwd|pw|auth|pat|sig|dsn|bearer)$/;
+/** Names that end like a secret's and are everyday settings of a model. */
+const HARMLESS_NAME =
+  /(^|[^a-z])((pad|eos|bos|unk|sep|cls|mask|per)[-_]token|(text|label|image|input|output|target|sort|metric|cache)[-_]key|(forward|backward|single|first|second)[-_]pass)$/;
+
+/** Tokens that their issuers made recognisable. */
+const TOKEN_SHAPES = new RegExp(
+  `(?<![\\w-])(${[
+    /hf_[A-Za-z0-9]{20,}/,
+    /(gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|wandb_v1_|npm_|pypi-|sk-|[sr]k_live_)[\w-]{20,}/,
+    /(AKIA|ASIA)[A-Z0-9]{16}/,
+    /(AIza|ya29\.)[\w-]{30,}/,
+    /dapi[0-9a-f]{32}/,
+    /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+  'g',
+);
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^]*/;
+/** To the last `@` before the path, since passwords hold that character too. */
+const URL_CREDENTIALS = /(:\/\/)[^\s/]+@/g;
+const USER_AND_PASSWORD = /((?:^|\s)(?:-u|--user|--proxy-user)[ =][^\s:]+:)\S+/g;
+const AUTH_SCHEME = /\b((?:Bearer|Authorization: ?(?:Basic|Token)) )[^\s"']+/gi;
+const LOGIN = /\b(wandb login (?:--\S+ )*)[^\s-]\S*/g;
+/** `name=`, `name: `, `"name": ` or `--name `. */
+const NAME = /(?<![\w.-])(?:([\w.-]+)(?:\\?["'])?(?: ?= ?|: ?)|(-[\w.-]+) +(?!--))/g;
+/** A query's value ends at `&`; anywhere else that may be part of a password. */
+const VALUE = { inQuery: /[^\s&]+/y, elsewhere: /"[^"]*"|'[^']*'|(?:Bearer |Basic |Token )?\S+/y };
+
+function isSecretName(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
+  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+}
+
+function maskNamedValues(line: string): string {
+  let masked = '';
+  let done = 0;
+  for (const { 0: lead, 1: key, 2: flag, index } of line.matchAll(NAME)) {
+    if (index < done || !isSecretName(key ?? flag ?? '')) continue;
+    const value = /[?&]/.test(line[index - 1] ?? '') ? VALUE.inQuery : VALUE.elsewhere;
+    value.lastIndex = index + lead.length;
+    if (!value.test(line)) continue;
+    masked += line.slice(done, index + lead.length) + MASK;
+    done = value.lastIndex;
+  }
+  return masked + line.slice(done);
+}
+
+/** Hides what looks like a token or a password in a command line whose arguments are joined by spaces. */
+export function maskCommandLine(line: string): string {
+  return maskNamedValues(
+    line
+      .replace(PRIVATE_KEY, MASK)
+      .replace(URL_CREDENTIALS, `$1${MASK}@`)
+      .replace(USER_AND_PASSWORD, `$1${MASK}`)
+      .replace(AUTH_SCHEME, `$1${MASK}`)
+      .replace(LOGIN, `$1${MASK}`)
+      .replace(TOKEN_SHAPES, MASK),
+  );
+}
+
+/** The same for separate arguments, where a secret is hidden whole even if it holds spaces. */
+export function maskArguments(args: readonly string[]): string[] {
+  return args.map((argument, index) => {
+    const name = /^([\w.-]+)=/.exec(argument)?.[1];
+    if (name && isSecretName(name)) return `${name}=${MASK}`;
+    const previous = args[index - 1] ?? '';
+    const isValue = /^-[\w.-]+$/.test(previous) && !argument.startsWith('--');
+    if (isValue && isSecretName(previous)) return MASK;
+    // Some secrets are known only by the words before them.
+    const lead = `${args.slice(Math.max(0, index - 3), index).join(' ')} `;
+    const [maskedLead, both] = [maskCommandLine(lead), maskCommandLine(lead + argument)];
+    return both.startsWith(maskedLead) ? both.slice(maskedLead.length) : maskCommandLine(argument);
+  });
+}

@@ -1,0 +1,48 @@
+import type { ProcessRow } from '../../shared/processes';
+import { maskCommandLine } from '../privacy/mask';
+import { roundToDigits } from './precision';
+
+const MAX_COMMAND_LENGTH = 4096;
+
+/** One process at one time. The fields are named one by one, so that nothing is stored unawares. */
+export function sampleProcess(time: number, row: ProcessRow) {
+  const rounded = (value: number | null, scale: number): number | null =>
+    value === null ? null : Math.round(roundToDigits(value * scale, 4)) / scale;
+  return {
+    time,
+    pid: row.pid,
+    startTime: row.startTime,
+    parentPid: row.parentPid,
+    name: row.name,
+    command: maskCommandLine(row.command).slice(0, MAX_COMMAND_LENGTH),
+    user: row.user,
+    state: row.state,
+    threads: row.threads,
+    cpuCores: rounded(row.cpuCores, 100),
+    memoryBytes: row.memoryBytes,
+    readBytesPerSecond: rounded(row.readBytesPerSecond, 1),
+    writeBytesPerSecond: rounded(row.writeBytesPerSecond, 1),
+    gpuPercent: rounded(row.gpuPercent, 1),
+    gpuMemoryBytes: row.gpuMemoryBytes,
+    gpuInferred: row.gpuInferred,
+  };
+}
+
+export type ProcessSample = ReturnType<typeof sampleProcess>;
+
+/** JSON with one array a field, process by process, since like beside like compresses well. */
+export function encodeProcessSamples(samples: readonly ProcessSample[]): string {
+  const sorted = samples.toSorted((a, b) => a.pid - b.pid || a.time - b.time);
+  const fields = Object.keys(sorted[0] ?? {}) as (keyof ProcessSample)[];
+  return JSON.stringify(
+    Object.fromEntries(fields.map((field) => [field, sorted.map((sample) => sample[field])])),
+  );
+}
+
+export function decodeProcessSamples(json: string): ProcessSample[] {
+  const fields = Object.entries(JSON.parse(json) as Record<string, unknown[]>);
+  return (fields[0]?.[1] ?? []).map(
+    (_, index) =>
+      Object.fromEntries(fields.map(([field, values]) => [field, values[index]])) as ProcessSample,
+  );
+}

@@ -1,0 +1,55 @@
+import { unzigzag, zigzag, type VarintReader, type VarintWriter } from './varint';
+
+/** Differences between such integers are still exact in a double after zigzag. */
+const MAX_INTEGER = 2 ** 50;
+const UNKNOWN = 0;
+
+function greatestCommonDivisor(a: number, b: number): number {
+  while (b > 0) [a, b] = [b, a % b];
+  return a;
+}
+
+/**
+ * Rounds to `decimals` places and writes the differences. Their common factor is taken out,
+ * so that figures which move in pages or in whole percents cost no more for being exact.
+ */
+export function writeSeries(out: VarintWriter, values: readonly number[], decimals: number): void {
+  let largest = 0;
+  for (const value of values)
+    if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
+  while (largest * 10 ** decimals > MAX_INTEGER) decimals--;
+  const scale = 10 ** decimals;
+  const integers = values.map((value) => Math.round(value * scale));
+  let factor = 0;
+  for (const integer of integers) {
+    if (factor !== 1 && Number.isFinite(integer))
+      factor = greatestCommonDivisor(Math.abs(integer), factor);
+  }
+  factor ||= 1;
+
+  out.write(zigzag(decimals));
+  out.write(factor);
+  let previous = 0;
+  for (const integer of integers) {
+    if (!Number.isFinite(integer)) out.write(UNKNOWN);
+    else {
+      out.write(zigzag((integer - previous) / factor) + 1);
+      previous = integer;
+    }
+  }
+}
+
+/** Fills every `stride`th place of `into`, from `offset` on. Unknown is NaN. */
+export function readSeries(input: VarintReader, into: Float64Array, offset = 0, stride = 1): void {
+  const scale = 10 ** unzigzag(input.read());
+  const factor = input.read();
+  let integer = 0;
+  for (let index = offset; index < into.length; index += stride) {
+    const token = input.read();
+    if (token === UNKNOWN) into[index] = NaN;
+    else {
+      integer += unzigzag(token - 1) * factor;
+      into[index] = integer / scale;
+    }
+  }
+}

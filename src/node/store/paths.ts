@@ -1,0 +1,44 @@
+import { accessSync, constants, lstatSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import { UsageError } from '../flags';
+import { describeFault } from './faults';
+
+export function recordingsFolder(): string {
+  const { XDG_DATA_HOME = '', LOCALAPPDATA } = process.env;
+  if (isAbsolute(XDG_DATA_HOME)) return join(XDG_DATA_HOME, 'stallwatch', 'recordings');
+  if (process.platform === 'win32')
+    return join(LOCALAPPDATA ?? join(homedir(), 'AppData', 'Local'), 'Stallwatch', 'recordings');
+  if (process.platform === 'darwin')
+    return join(homedir(), 'Library', 'Application Support', 'Stallwatch', 'recordings');
+  return join(homedir(), '.local', 'share', 'stallwatch', 'recordings');
+}
+
+/** Such as "2027-01-02_03-04-05.stall", in local time; later attempts add "-2" and so on. */
+export function recordingName(date: Date, attempt: number): string {
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  const stamp = local.toISOString().slice(0, 19).replace('T', '_').replaceAll(':', '-');
+  return `${stamp}${attempt > 1 ? `-${attempt}` : ''}.stall`;
+}
+
+export function cannotCreate(path: string, error: unknown): UsageError {
+  const quoted = JSON.stringify(path);
+  return new UsageError(
+    (error as NodeJS.ErrnoException).code === 'EEXIST'
+      ? `${quoted} already exists, and a recording never replaces a file. Give --out a new name.`
+      : `Cannot write ${quoted}: ${describeFault(error)}. Give --out a new file in a folder that you can write to.`,
+  );
+}
+
+/** Refuses an `--out` that cannot become a new file. Creates nothing. */
+export function checkRecordingPath(path: string): void {
+  if (path === '' || path === '-' || path.endsWith('/'))
+    throw new UsageError(`--out ${JSON.stringify(path)} names no file. Write it like run.stall.`);
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false }))
+      throw Object.assign(new Error(), { code: 'EEXIST' });
+    accessSync(dirname(path), constants.W_OK);
+  } catch (error) {
+    throw cannotCreate(path, error);
+  }
+}

@@ -1,0 +1,225 @@
+import { Recording } from '../../core/recording/recording';
+import { decodeBlock, encodeBlock, MAX_METRICS } from '../../core/store/block';
+import { coarsen } from '../../core/store/levels';
+import { isDeclared, precisionOf, type Precision } from '../../core/store/precision';
+import {
+  decodeProcessSamples,
+  encodeProcessSamples,
+  sampleProcess,
+  type ProcessSample,
+} from '../../core/store/process-samples';
+import type { Frame } from '../../shared/frame';
+import type { Row } from '../../shared/history';
+import { describeMetric, type MetricId } from '../../shared/metrics';
+import type { Job } from '../../shared/processes';
+import type { Entry } from './protocol';
+import { TOP_LEVEL, type Database } from './schema';
+import { Statements } from './statements';
+import { Tail } from './tail';
+
+const FULL_BLOCK_ROWS = 128;
+const FULL_PROCESS_SAMPLES = 512;
+
+/**
+ * Adds to one run, inside the caller's transaction. All that it remembers is read from the file,
+ * so after a rollback a new one carries on.
+ */
+export class RunWriter {
+  private readonly sql: Statements;
+  private readonly metricIds: MetricId[];
+  private readonly precisions: Precision[];
+  private readonly jobs = new Map<number, Job>();
+  private readonly jobNumbers = new Map<string, number>();
+  private readonly health = new Map<string, string>();
+  /** By level. */
+  private readonly tails: Tail[];
+  private readonly processTail: Tail;
+  /** Epoch time less stored time. Setting the clock back moves this, and no stored row. */
+  private clockOffset: number;
+  private lastEnd: number | null;
+  private updates: number;
+
+  constructor(
+    db: Database,
+    private readonly run: number,
+  ) {
+    const sql = (this.sql = new Statements(db));
+    const state = sql.one<{ offset: number; updates: number; lastEnd: number | null }>(
+      `SELECT clock_offset AS offset, updates,
+         (SELECT max(end_ms) FROM blocks WHERE run = runs.id AND level = 0) AS lastEnd
+       FROM runs WHERE id = ?`,
+      run,
+    );
+    [this.clockOffset, this.updates, this.lastEnd] = [state.offset, state.updates, state.lastEnd];
+    this.metricIds = sql
+      .all<{ name: MetricId }>('SELECT name FROM metrics ORDER BY id')
+      .map(({ name }) => name);
+    this.precisions = this.metricIds.map(precisionOf);
+    const jobs = sql.all<{ id: number; data: string }>(
+      'SELECT id, data FROM jobs WHERE run = ?',
+      run,
+    );
+    for (const { id, data } of jobs) this.rememberJob(id, data);
+    this.tails = Array.from(
+      { length: TOP_LEVEL + 1 },
+      (_, level) => new Tail(sql, 'blocks', { run, level }, FULL_BLOCK_ROWS),
+    );
+    this.processTail = new Tail(sql, 'processes', { run }, FULL_PROCESS_SAMPLES);
+  }
+
+  add(entries: readonly Entry[]): void {
+    const rows: Row[] = [];
+    const samples: ProcessSample[] = [];
+    for (const entry of entries) {
+      if (entry.number <= this.updates) continue;
+      this.updates = entry.number;
+      if (entry.frame) rows.push(this.place(entry.frame));
+      const time = this.storedTime(entry.frame?.time ?? entry.time);
+      for (const row of entry.jobProcesses ?? []) samples.push(sampleProcess(time, row));
+      this.addState(entry, time);
+    }
+    this.extendJobs(rows);
+    for (const part of chunks(rows, FULL_BLOCK_ROWS)) this.addRows(0, part);
+    for (const part of chunks(samples, FULL_PROCESS_SAMPLES)) this.addProcesses(part);
+    this.sql.run(
+      'UPDATE runs SET clock_offset = ?, updates = ? WHERE id = ?',
+      this.clockOffset,
+      this.updates,
+      this.run,
+    );
+  }
+
+  /** Merges each tail into one piece. */
+  finish(): void {
+    for (let level = 0; level <= TOP_LEVEL; level++) this.insertBlock(level, this.takeRows(level));
+    this.addProcesses([], true);
+    this.sql.run('UPDATE runs SET closed = 1 WHERE id = ?', this.run);
+  }
+
+  private storedTime(epochMs: number): number {
+    return Math.round(epochMs) - this.clockOffset;
+  }
+
+  /** Has a `Recording` place the frame after the last, so that the file's rows are the live ones. */
+  private place(frame: Frame): Row {
+    const { lastEnd } = this;
+    const mean = new Float64Array();
+    const before = lastEnd === null ? [] : [{ start: lastEnd, end: lastEnd, job: null, mean }];
+    const recording = new Recording({ columns: [], rows: before, events: [] });
+    const elapsedMs = Math.max(1, Math.round(frame.elapsedMs));
+    recording.append({ time: this.storedTime(frame.time), elapsedMs, values: {}, job: frame.job });
+    const { rows } = recording.toHistory();
+    const shiftMs = lastEnd === null ? 0 : (rows[0] as Row).end - lastEnd;
+    const { start, end } = rows.at(-1) as Row;
+    this.clockOffset += shiftMs;
+    this.lastEnd = end - shiftMs;
+    return { start: start - shiftMs, end: this.lastEnd, job: frame.job, mean: this.line(frame) };
+  }
+
+  private line({ values }: Frame): Float64Array {
+    const known = this.metricIds.reduce((sum, id) => sum + Number(id in values), 0);
+    const ids = Object.keys(values);
+    if (ids.length > known) {
+      const listed = new Set<string>(this.metricIds);
+      for (const id of ids) if (!listed.has(id) && isDeclared(id)) this.addMetric(id);
+    }
+    return new Float64Array(this.metricIds.map((id) => values[id] ?? NaN));
+  }
+
+  private addMetric(id: MetricId): void {
+    const number = this.metricIds.length;
+    if (number === MAX_METRICS) return;
+    this.sql.run('INSERT INTO metrics VALUES (?, ?, ?)', number, id, describeMetric(id).unit);
+    this.metricIds.push(id);
+    this.precisions.push(precisionOf(id));
+  }
+
+  private addState({ machine, health = {}, events = [] }: Entry, timeMs: number): void {
+    const { sql, run } = this;
+    if (machine) sql.run('UPDATE runs SET machine = ? WHERE id = ?', JSON.stringify(machine), run);
+    for (const [collector, { state, reason }] of Object.entries(health)) {
+      if (this.health.get(collector) === state + reason) continue;
+      this.health.set(collector, state + reason);
+      sql.run(
+        'INSERT INTO health VALUES (NULL, ?, ?, ?, ?, ?)',
+        run,
+        timeMs,
+        collector,
+        state,
+        reason,
+      );
+    }
+    for (const { kind, time, ...details } of events) {
+      const data = JSON.stringify(details);
+      sql.run(
+        'INSERT INTO events VALUES (NULL, ?, ?, ?, ?)',
+        run,
+        this.storedTime(time),
+        kind,
+        data,
+      );
+    }
+  }
+
+  private rememberJob(id: number, data: string): void {
+    this.jobs.set(id, JSON.parse(data) as Job);
+    this.jobNumbers.set(data, id);
+  }
+
+  private extendJobs(rows: readonly Row[]): void {
+    const ends = new Map<number, number>();
+    for (const { job, start, end } of rows) {
+      if (!job) continue;
+      const data = JSON.stringify(job);
+      if (!this.jobNumbers.has(data)) {
+        const insert = 'INSERT INTO jobs VALUES (NULL, ?, ?, ?, ?)';
+        this.rememberJob(this.sql.run(insert, this.run, start, end, data), data);
+      }
+      ends.set(this.jobNumbers.get(data) as number, end);
+    }
+    for (const [id, end] of ends) this.sql.run('UPDATE jobs SET end_ms = ? WHERE id = ?', end, id);
+  }
+
+  private addRows(level: number, rows: Row[]): void {
+    const tail = this.tails[level] as Tail;
+    if (!tail.wouldFill(rows.length)) return void this.insertBlock(level, rows);
+    const bytes = this.insertBlock(level, [...this.takeRows(level), ...rows]);
+    if (level === TOP_LEVEL) return;
+    // From the rounded figures, so that every level agrees with the one below.
+    const coarser = coarsen(this.decode(level, bytes));
+    for (const part of chunks(coarser, FULL_BLOCK_ROWS)) this.addRows(level + 1, part);
+  }
+
+  private insertBlock(level: number, rows: Row[]): Uint8Array {
+    const numberOf = (job: Job): number => this.jobNumbers.get(JSON.stringify(job)) as number;
+    const bytes = encodeBlock(rows, level > 0, this.precisions, numberOf);
+    const [from, to] = [rows[0]?.start ?? 0, rows.at(-1)?.end ?? 0];
+    this.tails[level]?.insert({ from, to }, rows.length, bytes);
+    return bytes;
+  }
+
+  private takeRows(level: number): Row[] {
+    return (this.tails[level] as Tail).take().flatMap((bytes) => this.decode(level, bytes));
+  }
+
+  private decode(level: number, bytes: Uint8Array): Row[] {
+    const columns = new Map(this.metricIds.map((_, number) => [number, number]));
+    return decodeBlock(bytes, level > 0, { columns, jobs: this.jobs });
+  }
+
+  /** With `merge`, or when they fill it, the samples become one piece with the tail. */
+  private addProcesses(added: ProcessSample[], merge = false): void {
+    const tail = this.processTail;
+    const earlier = merge || tail.wouldFill(added.length) ? tail.take() : [];
+    const samples = [...earlier.flatMap((json) => decodeProcessSamples(String(json))), ...added];
+    const times = samples.map(({ time }) => time);
+    const span = { from: Math.min(...times), to: Math.max(...times) };
+    tail.insert(span, samples.length, encodeProcessSamples(samples));
+  }
+}
+
+function chunks<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}

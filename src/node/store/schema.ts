@@ -1,0 +1,60 @@
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { deflateSync, inflateSync } from 'node:zlib';
+
+export type Database = DatabaseSyncInstance;
+
+/** "STAL". */
+export const APPLICATION_ID = 0x5354414c;
+export const FORMAT = 1;
+/** Its rows last three days at one sample a second. */
+export const TOP_LEVEL = 6;
+const MAX_INFLATED_BYTES = 64 * 2 ** 20;
+
+/** Released: docs/recordings.md says what may be added without a new format. */
+const SCHEMA = `
+CREATE TABLE runs (id INTEGER PRIMARY KEY, version TEXT NOT NULL, command TEXT, machine TEXT, clock_offset INTEGER NOT NULL DEFAULT 0, updates INTEGER NOT NULL DEFAULT 0, closed INTEGER NOT NULL DEFAULT 0) STRICT;
+CREATE TABLE metrics (id INTEGER PRIMARY KEY, name TEXT NOT NULL, unit TEXT NOT NULL) STRICT;
+CREATE TABLE jobs (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, data TEXT NOT NULL) STRICT;
+CREATE TABLE blocks (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, level INTEGER NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, count INTEGER NOT NULL, data BLOB NOT NULL) STRICT;
+CREATE INDEX blocks_by_time ON blocks (run, level, end_ms, start_ms, count);
+CREATE TABLE processes (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, count INTEGER NOT NULL, data BLOB NOT NULL) STRICT;
+CREATE INDEX processes_by_time ON processes (run, end_ms, start_ms);
+CREATE TABLE events (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEGER NOT NULL, kind TEXT NOT NULL, data TEXT NOT NULL) STRICT;
+CREATE TABLE health (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEGER NOT NULL, collector TEXT NOT NULL, state TEXT NOT NULL, reason TEXT) STRICT;
+`;
+
+/** Turns an empty file into a recording with one run, and gives that run's id. */
+export function initialise(path: string, version: string, command: string[] | undefined): number {
+  const db = new DatabaseSync(path);
+  try {
+    // There is nothing to protect yet, and without a journal the file is empty for the least time.
+    db.exec(`
+      PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
+      PRAGMA auto_vacuum = INCREMENTAL;
+      BEGIN; ${SCHEMA}
+      PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT};`);
+    const { lastInsertRowid } = db
+      .prepare('INSERT INTO runs (version, command) VALUES (?, ?)')
+      .run(version, command ? JSON.stringify(command) : null);
+    db.exec('COMMIT');
+    return Number(lastInsertRowid);
+  } finally {
+    db.close();
+  }
+}
+
+export function pack(content: Uint8Array | string): Buffer {
+  return deflateSync(content);
+}
+
+export function unpack(data: Uint8Array): Buffer {
+  return inflateSync(data, { maxOutputLength: MAX_INFLATED_BYTES, chunkSize: 128 * 1024 });
+}
+
+/** SQLite's primary result codes that call for a remedy of their own. */
+const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13, cannotOpen: 14 };
+
+export function failedAs(error: unknown, ...kinds: (keyof typeof RESULT_CODES)[]): boolean {
+  const { errcode = 0 } = error as { errcode?: number };
+  return kinds.some((kind) => RESULT_CODES[kind] === errcode % 256);
+}

@@ -1,0 +1,39 @@
+import { linkToParent } from '../parent-link';
+import { describeFault } from './faults';
+import { FileWriter } from './file-writer';
+import type { WriteReply, WriteRequest } from './protocol';
+import { failedAs } from './schema';
+
+/** Nobody will send the last entries again, so a reader is waited for even after the recorder has left. */
+const LAST_WAIT_MS = 3_600_000;
+
+let file: FileWriter | undefined;
+
+function write({ entries, last, ...destination }: WriteRequest): void {
+  file ??= new FileWriter(destination);
+  const giveUpAt = performance.now() + (last ? LAST_WAIT_MS : 0);
+  for (;;) {
+    try {
+      file.write(entries);
+      break;
+    } catch (error) {
+      if (!failedAs(error, 'busy') || performance.now() >= giveUpAt) throw error;
+    }
+  }
+  try {
+    if (last) file.finish();
+  } catch {
+    // Everything is saved; the file is only larger than it need be.
+  }
+}
+
+const reply = linkToParent<WriteRequest, WriteReply>((request) => {
+  let fault = null;
+  try {
+    write(request);
+  } catch (error) {
+    fault = describeFault(error);
+  }
+  if (request.last) file?.close();
+  reply({ last: request.last, fault });
+});
