@@ -17,6 +17,7 @@ function nodeBundle(name, entry) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
+    inject: ['src/node/relay/no-inspector.ts'],
     external: [
       'electron',
       'koffi',
@@ -36,9 +37,11 @@ const BUNDLES = {
     loader: { '.png': 'file' },
     assetNames: '[name]',
   },
-  preload: nodeBundle('preload', 'src/preload/preload.ts'),
+  preload: { ...nodeBundle('preload', 'src/preload/preload.ts'), inject: [] },
   sampler: nodeBundle('sampler', 'src/node/sampler/entry.ts'),
   'nvml-reader': nodeBundle('nvml-reader', 'src/node/gpu/nvml-reader.ts'),
+  recorder: nodeBundle('recorder', 'src/cli/recorder-entry.ts'),
+  'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
   // esbuild marks output that starts with a shebang as executable.
   cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
   renderer: {

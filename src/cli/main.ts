@@ -2,14 +2,41 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { parseMonitorFlags, UsageError } from '../node/flags';
 import type { RecordFlags } from './record';
+import type { ReportFlags } from './report-command';
+import type { RunFlags } from './run';
 import { plainText } from './terminal';
 
 const MISUSE_EXIT_CODE = 2;
 
-function withMonitorFlags(command: Command): Command {
+const OUT_FLAG = [
+  '--out <file>',
+  'save the recording as this new .stall file (default: in your data folder)',
+] as const;
+const JSON_FLAG = [
+  '--json <file>',
+  'write the report as JSON to a file, or to stdout with -',
+] as const;
+
+/** A reader such as `head` may leave early. */
+function ownStdout(): NodeJS.WriteStream {
+  return process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
+function withSamplingFlags(command: Command): Command {
   return command
     .option('--interval <time>', 'time between samples, from 100ms to 10s (default: 1s)')
+    .option(
+      '--data <dir>',
+      'the folder of the job’s data set (default: found from its open files)',
+    );
+}
+
+function withMonitorFlags(command: Command): Command {
+  return withSamplingFlags(command)
     .option('--pid <pid>', 'watch this process and its children (default: the likely job)')
+    .option('--container <id>', 'watch this container, by id or name')
     .option('--no-job', 'watch the machine only')
     .option('--root <dir>', 'read DIR/proc and DIR/sys');
 }
@@ -21,7 +48,11 @@ const program = new Command('stallwatch')
   .version(version)
   .enablePositionalOptions()
   .exitOverride()
-  .configureOutput({ outputError: () => {} });
+  .configureOutput({ outputError: () => {}, writeOut: (text) => ownStdout().write(text) })
+  .hook('preAction', (_, command) => {
+    // Under `run` stdout is the job's, and merely opening it would make a shared pipe non-blocking.
+    if (command.name() !== 'run') ownStdout();
+  });
 
 withMonitorFlags(program)
   .allowExcessArguments()
@@ -35,21 +66,53 @@ withMonitorFlags(program)
     process.exitCode = await openApp(args);
   });
 
+/** Flags count on either side of a command's name, so one that it has no use for is refused on both. */
+function flagsOf<Flags>(command: Command): Flags {
+  const flags = command.opts();
+  for (const option of program.options) {
+    const name = option.attributeName();
+    if (program.getOptionValueSource(name) !== 'cli') continue;
+    if (!command.options.some(({ long }) => long === option.long))
+      throw new UsageError(`${command.name()} has no use for ${option.long}. Leave it out.`);
+    if (command.getOptionValueSource(name) !== 'cli') flags[name] = program.getOptionValue(name);
+  }
+  return flags as Flags;
+}
+
+withSamplingFlags(program.command('run'))
+  .description('Run a job, record it, and report on it when it ends')
+  .usage('[options] -- COMMAND…')
+  .argument('[command...]', 'the job, which keeps its input, output, signals and exit status')
+  .option(...OUT_FLAG)
+  .option('--json <file>', 'write the report as JSON to a file')
+  .option('--step-pattern <regex>', 'how the job prints its step counter, such as "step (\\d+)"')
+  .passThroughOptions()
+  .action(async (words: string[], _, command: Command) => {
+    const { run } = await import('./run');
+    await run(words, flagsOf<RunFlags>(command));
+  });
+
 withMonitorFlags(program.command('record'))
   .description('Record the machine and a job that is already running, then report on them')
   .option('--duration <time>', 'stop after this long (default: at Ctrl-C, or when --pid ends)')
-  .option('--json <file>', 'write the report as JSON to a file, or to stdout with -')
-  .action(async (flags: RecordFlags) => {
+  .option(...OUT_FLAG)
+  .option(...JSON_FLAG)
+  .action(async (_, command: Command) => {
     const { record } = await import('./record');
-    // Flags count on either side of the command's name.
-    const before = program.opts<RecordFlags>();
-    await record({ ...before, ...flags, job: before.job && flags.job });
+    await record(flagsOf<RecordFlags>(command));
   });
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+program
+  .command('report')
+  .description('Diagnose a recording')
+  .argument('<file...>', 'a .stall file; several are the ranks of one job')
+  .option('--from <time>', 'start here: an ISO time, or an offset such as 90s')
+  .option('--to <time>', 'end here: an ISO time, or an offset such as 5m')
+  .option(...JSON_FLAG)
+  .action(async (files: string[], _, command: Command) => {
+    const { report } = await import('./report-command');
+    await report(files, flagsOf<ReportFlags>(command));
+  });
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;

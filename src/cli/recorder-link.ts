@@ -1,0 +1,112 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { join } from 'node:path';
+import type { JobExit, OutputTap } from '../node/relay/job';
+import { OutputCopy } from '../node/relay/output-copy';
+import type { Report } from '../shared/report';
+import type {
+  RecorderReply,
+  RecorderRequest,
+  RecorderSettings,
+  StartedJob,
+} from './recorder-protocol';
+
+/** Closing the file on a slow disk and diagnosing a long run both fit in this. */
+const REPORT_TIMEOUT_MS = 30_000;
+
+export interface Outcome {
+  report: Report | null;
+  savedTo: string | undefined;
+  /** One line on what went wrong. */
+  fault: string | null;
+}
+
+type Ending = Extract<RecorderReply, { type: 'report' }> | { type: 'failure'; how: string };
+
+/** One recorder process. Nothing here waits for it, or throws on its account. */
+class RecorderProcess {
+  private child: ChildProcess | undefined;
+  private readonly ending: Promise<Ending>;
+
+  constructor(onReply: (reply: RecorderReply) => void = () => {}) {
+    this.ending = new Promise<Ending>((resolve, reject) => {
+      this.child = fork(join(__dirname, 'recorder.cjs'), {
+        // A session of its own, out of reach of the terminal and of signals to the job's group.
+        detached: true,
+        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+        serialization: 'advanced',
+        execArgv: [],
+        env: { ...process.env, NODE_OPTIONS: undefined },
+      });
+      this.child.on('message', (reply: RecorderReply) =>
+        reply.type === 'report' ? resolve(reply) : onReply(reply),
+      );
+      this.child.on('error', reject);
+      this.child.on('close', (code, signal) =>
+        resolve({ type: 'failure', how: signal ? `died of ${signal}` : `failed (status ${code})` }),
+      );
+    }).catch((error: NodeJS.ErrnoException) => ({
+      type: 'failure',
+      how: `could not start (${error.code})`,
+    }));
+  }
+
+  send(request: RecorderRequest): void {
+    // A failed send is followed by `close`, which reports it.
+    if (this.child?.connected) this.child.send(request, () => {});
+  }
+
+  async conclude(request: RecorderRequest): Promise<Ending> {
+    this.send(request);
+    this.child?.kill('SIGCONT');
+    const silence = new Promise<Ending>((resolve) =>
+      setTimeout(resolve, REPORT_TIMEOUT_MS, { type: 'failure', how: 'stopped answering' }).unref(),
+    );
+    const ending = await Promise.race([this.ending, silence]);
+    if (ending.type === 'failure') this.child?.kill('SIGKILL');
+    return ending;
+  }
+}
+
+/** The relay's side of the recorder. */
+export class RecorderLink {
+  private readonly copies = { stdout: new OutputCopy('stdout'), stderr: new OutputCopy('stderr') };
+  private started: { recorder: RecorderProcess; job: StartedJob } | undefined;
+  private path: string | undefined;
+
+  constructor(private readonly settings: RecorderSettings) {}
+
+  readonly tap: OutputTap = (stream, bytes) => this.copies[stream].add(bytes, Date.now());
+
+  start(job: StartedJob): void {
+    const recorder = new RecorderProcess((reply) => {
+      if (reply.type === 'opened') this.path = reply.path;
+      if (reply.type === 'want-output')
+        setTimeout(() => this.sendOutput(), Math.max(0, reply.atMs - Date.now())).unref();
+    });
+    this.started = { recorder, job };
+    recorder.send({ type: 'record', settings: this.settings, job });
+  }
+
+  async finish(exit: JobExit): Promise<Outcome> {
+    const { recorder, job } = this.started as NonNullable<typeof this.started>;
+    this.sendOutput();
+    const ending = await recorder.conclude({ type: 'end', exit });
+    const { path } = this;
+    if (ending.type === 'report') return { ...ending, savedTo: path };
+
+    const salvage =
+      path && (await new RecorderProcess().conclude({ type: 'salvage', path, job, exit }));
+    const report = salvage && salvage.type === 'report' ? salvage.report : null;
+    const rest = report ? 'The report covers the time until then.' : 'There is no report.';
+    return {
+      report,
+      savedTo: path,
+      fault: `The recorder ${ending.how}, which did not affect the job. ${rest}`,
+    };
+  }
+
+  private sendOutput(): void {
+    const output = Object.values(this.copies).flatMap((copy) => copy.take() ?? []);
+    if (output.length > 0) this.started?.recorder.send({ type: 'output', output });
+  }
+}

@@ -1,0 +1,131 @@
+import { basename, join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as delay } from 'node:timers/promises';
+import { jobName } from '../core/job/programs';
+import { buildReport } from '../core/report';
+import { StepReader } from '../core/steps/step-reader';
+import { forkChild } from '../node/fork-child';
+import { Monitor } from '../node/monitor';
+import type { JobExit } from '../node/relay/job';
+import type { CopiedOutput } from '../node/relay/output-copy';
+import { launchSamplerInProcess } from '../node/sampler/serve';
+import { readRecordingFile } from '../node/store/reader';
+import { createRecordingFile, type RecordingFile } from '../node/store/writer';
+import type { Update } from '../shared/api';
+import type { EndEvent } from '../shared/events';
+import { ALL_TIME } from '../shared/frame';
+import type { Job } from '../shared/processes';
+import type { RecorderReply, RecorderSettings, StartedJob } from './recorder-protocol';
+
+/** How long before a frame its output should arrive. */
+const OUTPUT_LEAD_MS = 30;
+/** Tells the step reader that the line so far was cut. */
+const CANCEL = '\x18';
+/** The sampler declines a frame that would be too short, so the last one is asked for until it comes. */
+const LAST_FRAME = { retryMs: 20, attempts: 100 };
+
+/** For a job that ended before the sampler saw it. */
+function describe({ pid, command }: StartedJob): Job {
+  const name = jobName({ name: basename(command[0] ?? ''), argv: command });
+  return { pid, startTime: 0, name, gpuInferred: false };
+}
+
+function endEvent(job: Job, { time, exitCode, signal }: JobExit): EndEvent {
+  return { kind: 'end', time, job, exitCode, signal };
+}
+
+/** Watches the job of one `run`, keeps its file and makes its report. */
+export class Recorder {
+  private readonly steps: StepReader;
+  private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  private readonly monitor: Monitor;
+  private file: RecordingFile | undefined;
+  private fault: string | null = null;
+  private closed: Promise<void> | undefined;
+  private job: Job;
+  private frames = 0;
+
+  constructor(
+    private readonly settings: RecorderSettings,
+    started: StartedJob,
+    private readonly reply: (reply: RecorderReply) => void,
+  ) {
+    this.job = describe(started);
+    this.steps = new StepReader({ pattern: settings.stepPattern });
+    reply({ type: 'want-output', atMs: Date.now() });
+    try {
+      this.file = createRecordingFile({ path: settings.out, command: started.command });
+      if (this.file.path) reply({ type: 'opened', path: this.file.path });
+    } catch (error) {
+      this.fault = (error as Error).message;
+    }
+    this.monitor = new Monitor({
+      root: '/',
+      intervalMs: settings.intervalMs,
+      dataPath: settings.dataPath,
+      jobChoice: { mode: 'pid', pid: started.pid },
+      feeds: 'file',
+      amend: (frame) => Object.assign(frame.values, this.steps.take(frame)),
+      launchSampler: launchSamplerInProcess,
+      launchNvmlReader: forkChild(join(__dirname, 'nvml-reader.cjs')),
+      onUpdate: (update) => this.accept(update),
+    });
+  }
+
+  read(output: CopiedOutput[]): void {
+    for (const { stream, afterGap, bytes, pieces } of output) {
+      if (afterGap) this.steps.feed(stream, CANCEL, pieces[0]?.atMs ?? Date.now());
+      let start = 0;
+      for (const { atMs, end } of pieces) {
+        this.steps.feed(stream, this.decoders[stream].write(bytes.subarray(start, end)), atMs);
+        start = end;
+      }
+    }
+  }
+
+  async finish(exit: JobExit): Promise<RecorderReply> {
+    // Only a frame taken after the end can tell that it was an OOM kill.
+    const { frames, monitor } = this;
+    for (let attempt = 0; this.frames === frames && attempt < LAST_FRAME.attempts; attempt++) {
+      monitor.flush();
+      await delay(LAST_FRAME.retryMs);
+    }
+    const events = [endEvent(this.job, exit)];
+    monitor.recording.addEvents(events);
+    this.file?.accept({ events });
+    await this.close();
+    const { machine, health } = monitor.state;
+    const report = buildReport(monitor.recording, ALL_TIME, { machine, health });
+    return { type: 'report', report, fault: this.fault };
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= (async () => {
+      this.monitor.stop();
+      if (this.file) this.fault = (await this.file.close()).fault;
+    })());
+  }
+
+  private accept(update: Update): void {
+    const { frame, state } = update;
+    this.file?.accept(update);
+    this.job = state?.job ?? this.job;
+    // With its job gone the sampler would pick another, which is no part of this run.
+    if (state?.jobChoice?.mode === 'auto') this.monitor.chooseJob({ mode: 'none' });
+    if (!frame) return;
+    this.frames += 1;
+    this.reply({
+      type: 'want-output',
+      atMs: frame.time + this.settings.intervalMs - OUTPUT_LEAD_MS,
+    });
+  }
+}
+
+/** The report from what a dead recorder's file holds. */
+export function salvage(path: string, started: StartedJob, exit: JobExit): RecorderReply {
+  const { recording, machine, health } = readRecordingFile(path);
+  const job = recording.rowsIn(ALL_TIME).findLast((row) => row.job)?.job ?? describe(started);
+  recording.addEvents([endEvent(job, exit)]);
+  const report = buildReport(recording, ALL_TIME, { machine, health });
+  return { type: 'report', report, fault: null };
+}

@@ -1,0 +1,85 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { parseStepPattern } from '../core/steps/step-pattern';
+import { checkMonitorFlags, UsageError } from '../node/flags';
+import { StartError, type StartJob } from '../node/relay/job';
+import { checkRecordingPath } from '../node/store/paths';
+import type { Report } from '../shared/report';
+import { prepareJsonOutput } from './json-output';
+import { RecorderLink, type Outcome } from './recorder-link';
+import type { RecorderSettings } from './recorder-protocol';
+import { renderReport } from './report-text';
+import { plainText } from './terminal';
+
+export interface RunFlags {
+  out?: string;
+  json?: string;
+  interval?: string;
+  data?: string;
+  stepPattern?: string;
+}
+
+/** The last steps are in the last output, but the recording must not wait for a slow reader of it. */
+const LAST_OUTPUT_WAIT_MS = 200;
+
+const line = (text: string): string => `stallwatch: ${plainText(text)}\n`;
+
+function checkSettings({ out, interval, data, stepPattern }: RunFlags): RecorderSettings {
+  const { intervalMs, dataPath } = checkMonitorFlags({ interval, data });
+  if (out !== undefined) checkRecordingPath(out);
+  const pattern = stepPattern === undefined ? undefined : parseStepPattern(stepPattern);
+  return { intervalMs, dataPath, out, stepPattern: pattern };
+}
+
+function checkJson({ json, out }: RunFlags): ((report: Report) => void) | undefined {
+  if (json === '-')
+    throw new UsageError('Under run, stdout belongs to the job. Give --json a file, not -.');
+  return json === undefined ? undefined : prepareJsonOutput(json, out);
+}
+
+async function jobStarter(): Promise<StartJob> {
+  return process.platform === 'win32'
+    ? (await import('../node/relay/portable-job')).startPortableJob
+    : (await import('../node/relay/posix/posix-job')).startPosixJob;
+}
+
+/** Whatever fails here, the exit status is still the job's. */
+async function present(
+  { report, savedTo, fault }: Outcome,
+  losses: string[],
+  writeJson: ((report: Report) => void) | undefined,
+): Promise<void> {
+  const notes = [...losses, ...(fault ? [fault] : [])];
+  let text = '';
+  try {
+    if (report) {
+      text = `\n${renderReport(report, process.stderr, { savedTo })}`;
+      writeJson?.(report);
+    }
+  } catch (error) {
+    notes.push((error as Error).message);
+  }
+  process.stderr.on('error', () => {});
+  await new Promise((done) => process.stderr.write(text + notes.map(line).join(''), done));
+}
+
+export async function run(command: string[], flags: RunFlags): Promise<void> {
+  if (command.length === 0)
+    throw new UsageError(
+      'There is nothing to run. Write it like: stallwatch run -- python train.py',
+    );
+  const recorder = new RecorderLink(checkSettings(flags));
+  const writeJson = checkJson(flags);
+  const startJob = await jobStarter();
+
+  const job = await startJob(command, recorder.tap).catch((error: unknown) => {
+    if (!(error instanceof StartError)) throw error;
+    process.stderr.write(line(error.message));
+    process.exit(error.status);
+  });
+  recorder.start({ pid: job.pid, command });
+  const exit = await job.exited;
+  await Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]);
+  const outcome = await recorder.finish(exit);
+  await present(outcome, await job.drained, writeJson);
+  job.exitLike(exit);
+}

@@ -1,0 +1,22 @@
+import { constants } from 'node:os';
+
+/** The signals that people and schedulers send to a job, and that a Node process can catch. */
+export const JOB_SIGNALS = (
+  [
+    'SIGHUP',
+    'SIGINT',
+    'SIGQUIT',
+    'SIGABRT',
+    'SIGUSR1',
+    'SIGUSR2',
+    'SIGALRM',
+    'SIGTERM',
+    'SIGCONT',
+    'SIGTSTP',
+    'SIGURG',
+    'SIGXCPU',
+    'SIGVTALRM',
+    'SIGWINCH',
+    'SIGPWR',
+  ] as const
+).filter((signal) => signal in constants.signals);

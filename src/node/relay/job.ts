@@ -1,0 +1,40 @@
+export type StreamName = 'stdout' | 'stderr';
+
+/** Sees the job's output as it passes. The bytes are valid during the call only. */
+export type OutputTap = (stream: StreamName, bytes: Buffer) => void;
+
+export interface JobExit {
+  /** Epoch milliseconds. */
+  time: number;
+  exitCode: number | null;
+  signal: string | null;
+  /** As a shell reports it: the code, or 128 plus the signal's number. */
+  status: number;
+}
+
+export interface RunningJob {
+  pid: number;
+  /** Resolves the moment that it ends. */
+  exited: Promise<JobExit>;
+  /** Resolves once its last output is passed on, to a line for each stream that lost any. */
+  drained: Promise<string[]>;
+  /** Ends this process as the job ended. */
+  exitLike(exit: JobExit): never;
+}
+
+export type StartJob = (command: string[], tap: OutputTap) => Promise<RunningJob>;
+
+/** The command could not be started. The status is a shell's. */
+export class StartError extends Error {
+  readonly status: number;
+
+  constructor(program: string, code: string) {
+    const name = JSON.stringify(program);
+    super(
+      code === 'ENOENT'
+        ? `The command ${name} was not found. Check its spelling, your PATH and, for a script, its #! line.`
+        : `The command ${name} cannot be run (${code}). Name a program that you may execute, or put its interpreter in front.`,
+    );
+    this.status = code === 'ENOENT' ? 127 : 126;
+  }
+}

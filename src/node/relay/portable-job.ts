@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { StartError, type JobExit, type OutputTap, type StartJob, type StreamName } from './job';
+
+/** After the job's end, a pipe that is silent this long is only held open by what it left behind. */
+const QUIET_MS = 200;
+/** More than any pipe holds: the rest can only come from what the job left behind. */
+const MAX_DRAINED_BYTES = 2 ** 20;
+
+async function relay(
+  source: Readable,
+  stream: StreamName,
+  tap: OutputTap,
+  exited: Promise<unknown>,
+): Promise<void> {
+  const destination = process[stream];
+  let passedBytes = 0;
+  source.on('data', (bytes: Buffer) => {
+    passedBytes += bytes.length;
+    tap(stream, bytes);
+  });
+  source.pipe(destination, { end: false });
+  destination.on('error', () => source.destroy());
+
+  await exited;
+  const limit = passedBytes + MAX_DRAINED_BYTES;
+  await new Promise<void>((resolve) => {
+    let seenBytes = -1;
+    const watch = setInterval(() => {
+      const quiet = passedBytes === seenBytes && !destination.writableNeedDrain;
+      if (quiet || passedBytes > limit) source.destroy();
+      seenBytes = passedBytes;
+    }, QUIET_MS);
+    const finish = (): void => {
+      clearInterval(watch);
+      destination.write('', () => resolve());
+    };
+    if (source.closed) finish();
+    else source.on('close', finish);
+  });
+}
+
+/** With Node's means alone, for Windows: the job writes to pipes, and shares our console and stdin. */
+export const startPortableJob: StartJob = async ([program = '', ...args], tap) => {
+  // The console gives these to every process on it, so the job needs nothing from us.
+  for (const signal of ['SIGINT', 'SIGBREAK']) process.on(signal, () => {});
+  const child = spawn(program, args, { stdio: ['inherit', 'pipe', 'pipe'] });
+  await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    throw new StartError(program, error.code ?? error.message);
+  });
+  const exited = new Promise<JobExit>((resolve) =>
+    child.on('exit', (exitCode, signal) => {
+      const status = signal ? 128 + constants.signals[signal] : (exitCode as number);
+      resolve({ time: Date.now(), exitCode, signal, status });
+    }),
+  );
+  const streams = (['stdout', 'stderr'] as const).map((stream) =>
+    relay(child[stream], stream, tap, exited),
+  );
+  return {
+    pid: child.pid as number,
+    exited,
+    drained: Promise.all(streams).then(() => []),
+    exitLike: ({ status }) => process.exit(status),
+  };
+};

@@ -1,0 +1,86 @@
+import { constants } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { JobProcess } from './job-process';
+import { C, libc, ownGroup } from './libc';
+import { JOB_SIGNALS } from '../job-signals';
+import { Witness } from './witness';
+
+/** Time for a scheduler that goes through the processes one by one to reach the witness. */
+const GRACE_MS = 100;
+/** `timeout` signals its child and then its group, which a process normally sees as one signal. */
+const SAME_SIGNAL_MS = 2;
+
+/**
+ * The job stays in our process group, so the terminal and job control treat it as they would
+ * without us. What is left to do is to pass on the signals that reach this process alone.
+ */
+export class SignalRelay {
+  private readonly witness: Witness;
+  private readonly lastAtMs = new Map<NodeJS.Signals, number>();
+  private job: JobProcess | undefined;
+  private passing = Promise.resolve();
+  private askedToStop = false;
+
+  constructor(command: string[], ignoreHangUp: boolean) {
+    const signals = JOB_SIGNALS.filter((signal) => !ignoreHangUp || signal !== 'SIGHUP');
+    for (const signal of signals) process.on(signal, this.receive);
+    this.witness = new Witness(JOB_SIGNALS, command);
+    if (ignoreHangUp) libc.signal(constants.signals.SIGHUP, C.SIG_IGN);
+  }
+
+  /** `settle` passes on the output so far, which belongs before the shell's prompt. */
+  serve(job: JobProcess, settle: () => Promise<unknown>): void {
+    this.job = job;
+    this.witness.standBeside(job.pid);
+    // Only a stop that was asked of us: whoever stops just the job will continue just the job.
+    const stopWithJob = async (): Promise<void> => {
+      if (!this.askedToStop || job.state !== 'stopped') return;
+      await Promise.race([settle(), delay(GRACE_MS)]);
+      job.poll();
+      if (!this.askedToStop || job.state !== 'stopped') return;
+      this.askedToStop = false;
+      // Without a listener the signal has its usual effect, and the shell sees its usual cause.
+      process.off('SIGTSTP', this.receive);
+      process.kill(process.pid, 'SIGTSTP');
+      process.on('SIGTSTP', this.receive);
+    };
+    this.stopWithJob = () => void stopWithJob();
+    job.on('stop', this.stopWithJob);
+    job.on('exit', () => this.close());
+  }
+
+  /** Whether this signal has reached us at any time. */
+  received(signal: NodeJS.Signals): boolean {
+    return this.lastAtMs.has(signal);
+  }
+
+  close(): void {
+    this.witness.dismiss();
+  }
+
+  private stopWithJob = (): void => {};
+
+  private readonly receive = (signal: NodeJS.Signals): void => {
+    const atMs = performance.now();
+    if (atMs - (this.lastAtMs.get(signal) ?? -Infinity) < SAME_SIGNAL_MS) return;
+    this.lastAtMs.set(signal, atMs);
+    if (signal === 'SIGTSTP' || signal === 'SIGCONT') {
+      this.askedToStop = signal === 'SIGTSTP';
+      this.stopWithJob();
+    }
+    const seen = delay(GRACE_MS).then(() => this.witness.saw(signal, atMs));
+    this.passing = this.passing.then(async () => this.pass(signal, await seen));
+  };
+
+  private pass(signal: NodeJS.Signals, sentToAll: boolean): void {
+    const { job } = this;
+    if (!job || job.state === 'ended') return;
+    try {
+      if (!sentToAll) process.kill(job.pid, signal);
+      // A job that makes itself a group's leader, as `timeout` does, would have led ours.
+      else if (libc.getpgid(job.pid) !== ownGroup()) process.kill(-job.pid, signal);
+    } catch {
+      // It runs as another user now, and would have refused the sender too.
+    }
+  }
+}
