@@ -7,6 +7,7 @@ export interface OpenFile {
 
 const ACCESS_MODE = 0o3;
 const O_PATH = 0o10000000;
+const MAPPING = /^\S+ (\S{4}) \S+ \S+ \d+ +(\/.*)$/gm;
 
 /** From `/proc/PID/fdinfo/N`. Null unless the descriptor is for reading only. */
 export function parseReadPosition(fdinfo: string | null): number | null {
@@ -14,14 +15,16 @@ export function parseReadPosition(fdinfo: string | null): number | null {
   return flags && (parseInt(flags, 8) & (ACCESS_MODE | O_PATH)) === 0 ? Number(position) : null;
 }
 
-/** From `/proc/PID/maps`: the files that it neither runs nor writes. */
-export function parseReadMappings(maps: string | null): OpenFile[] {
-  const paths = new Set<string>();
-  const others = new Set<string>();
-  for (const [, access = '', path = ''] of (maps ?? '').matchAll(
-    /^\S+ (\S{4}) \S+ \S+ \d+ +(\/.*)$/gm,
-  )) {
-    (access.includes('x') || access.endsWith('w-s') ? others : paths).add(path);
+/** From `/proc/PID/maps`: the files that it maps, other than those that it runs. */
+export function parseMappings(maps: string | null): { readOnly: string[]; writable: string[] } {
+  const accessByPath = new Map<string, string[]>();
+  for (const [, access = '', path = ''] of (maps ?? '').matchAll(MAPPING)) {
+    if (!accessByPath.get(path)?.push(access)) accessByPath.set(path, [access]);
   }
-  return [...paths].filter((path) => !others.has(path)).map((path) => ({ path, position: null }));
+  const mappings = { readOnly: [] as string[], writable: [] as string[] };
+  for (const [path, accesses] of accessByPath) {
+    if (accesses.some((access) => access.includes('x'))) continue;
+    mappings[accesses.includes('rw-s') ? 'writable' : 'readOnly'].push(path);
+  }
+  return mappings;
 }

@@ -175,11 +175,15 @@ class Planner {
   }
 }
 
-/** Infers the whole data set from the files that the job was seen reading. */
-export function planCount(samples: Sample[], landmarks: Landmarks): Plan {
+/**
+ * Infers the whole data set from the files that the job was seen reading. One that it maps for
+ * writing may be its output, or data opened with NumPy's default mode.
+ */
+export function planCount(samples: Sample[], writable: string[], landmarks: Landmarks): Plan {
   const planner = new Planner(landmarks);
   for (const sample of samples) planner.add(sample);
   const { data, nearby, partial } = planner.plan;
+  nearby.push(...writable.map((root) => ({ root, depth: 0, kind: kindOf(root) })));
   const tidy = (places: Place[]): Place[] =>
     [...new Map(places.map((place) => [JSON.stringify(place), place]))]
       .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -45,6 +45,10 @@ export class Sightings {
   private readonly kinds = new Map<string, Kind>();
   private readonly holders = new Map<string, Holder>();
 
+  get kindCount(): number {
+    return this.kinds.size;
+  }
+
   add(pid: number, through: 'descriptors' | 'mappings', files: OpenFile[]): void {
     const key = `${pid} ${through}`;
     const holder = this.holders.get(key) ?? { pid, positions: new Map(), lastOpened: new Map() };

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { mayBeData } from '../../../core/data-set/names';
-import { parseReadMappings, parseReadPosition } from '../../../core/data-set/open-files';
+import { parseMappings, parseReadPosition } from '../../../core/data-set/open-files';
 import { planCount, type Plan } from '../../../core/data-set/plan';
 import { Sightings } from '../../../core/data-set/sightings';
 import { parseMountInfo } from '../../../core/linux/mountinfo';
@@ -14,10 +14,16 @@ export class ReadWatch {
   private readonly sightings = new Sightings();
   private readonly environments = new Map<number, string | null>();
   private pids: number[] = [];
+  private writable: string[] = [];
   private turn = 0;
   private readingMappings = false;
 
   constructor(private readonly files: Files) {}
+
+  /** How many kinds of file, by extension, it has seen. */
+  get kindCount(): number {
+    return this.sightings.kindCount;
+  }
 
   follow(pids: number[]): void {
     this.pids = pids;
@@ -47,21 +53,22 @@ export class ReadWatch {
   async readMappings(): Promise<void> {
     if (this.readingMappings) return;
     this.readingMappings = true;
+    const writable: string[] = [];
     for (const pid of new Set([...this.pids.slice(0, 1), ...this.pids.slice(-1)])) {
-      const mapped = parseReadMappings(await this.files.readInBackground(`/proc/${pid}/maps`));
-      this.sightings.add(
-        pid,
-        'mappings',
-        mapped.filter(({ path }) => this.mayBeData(pid, path)),
-      );
+      const mapped = parseMappings(await this.files.readInBackground(`/proc/${pid}/maps`));
+      const mayBeData = (path: string) => this.mayBeData(pid, path);
+      const read = mapped.readOnly.filter(mayBeData).map((path) => ({ path, position: null }));
+      this.sightings.add(pid, 'mappings', read);
+      writable.push(...mapped.writable.filter(mayBeData));
     }
+    this.writable = writable;
     this.readingMappings = false;
   }
 
   plan(): Plan {
     const mounts = parseMountInfo(this.files.read(`/proc/${this.pids[0]}/mountinfo`) ?? '');
     const automounters = mounts.filter(({ fileSystem }) => fileSystem === 'autofs');
-    return planCount(this.sightings.samples(), {
+    return planCount(this.sightings.samples(), this.writable, {
       mountPoints: new Set(mounts.map(({ mountPoint }) => mountPoint)),
       offLimits: new Set([homedir(), ...automounters.map(({ mountPoint }) => mountPoint)]),
     });

@@ -8,7 +8,7 @@ import { ReadWatch } from './data-set-watch';
 const LEAST_WAIT_PERCENT = 10;
 const HEAVY_READ_BYTES_PER_SECOND = 5e6;
 /** Between frames, we glance this often for this much of a stall. Only time spent stalled counts. */
-const SEARCH = { glanceMs: 40, leastMs: 4000, mostMs: 20_000 };
+const SEARCH = { glanceMs: 40, leastMs: 4000, mostMs: 20_000, mostRestarts: 6 };
 const PERIODS_MS = {
   searching: { glance: 0, mappings: 2000, plan: 0 },
   watching: { glance: 3000, mappings: 60_000, plan: 15_000 },
@@ -35,10 +35,11 @@ export class DataSetFinder {
   private readonly local: boolean;
   private readonly doneAtMs: Partial<Record<Chore, number>> = {};
   private searchedMs = 0;
+  private restarts = 0;
   private lastFrameMs: number | undefined;
   private glances: NodeJS.Timeout | undefined;
-  private shown = new Tally();
-  private counting: AbortController | undefined;
+  private counted = new Tally();
+  private counting: { tally: Tally; stop: AbortController } | undefined;
   private lastCount: { subject: string; endedMs: number; tookMs: number } | undefined;
 
   constructor(
@@ -62,7 +63,10 @@ export class DataSetFinder {
     }
     this.lastFrameMs = nowMs;
 
-    const { bytes, files, complete } = this.shown;
+    // The last count stands until the one under way overtakes it.
+    const growing = this.counting?.tally;
+    const { bytes, files, complete } =
+      growing && growing.bytes > this.counted.bytes ? growing : this.counted;
     if (files === 0 || (this.dataPath === undefined && bytes < LEAST_INFERRED_BYTES)) return;
     values[complete ? 'job.dataSize' : 'job.dataSizeAtLeast'] = bytes;
     values['job.dataFiles'] = files;
@@ -70,13 +74,16 @@ export class DataSetFinder {
 
   close(): void {
     this.stopGlancing();
-    this.counting?.abort();
+    this.counting?.stop.abort();
   }
 
   private search({ trainers }: JobMembers, nowMs: number): void {
     const readers = trainers.flatMap(({ process, workers }) => [process, ...workers]);
     this.watch.follow(readers.map(({ pid }) => pid));
-    const found = this.shown.complete && this.shown.bytes >= LEAST_INFERRED_BYTES;
+    // The search may have been spent on imports, before the job came to its data.
+    const kinds = Math.min(this.watch.kindCount, SEARCH.mostRestarts);
+    if (kinds > this.restarts) [this.restarts, this.searchedMs] = [kinds, 0];
+    const found = this.counted.complete && this.counted.bytes >= LEAST_INFERRED_BYTES;
     const searching = this.searchedMs < (found ? SEARCH.leastMs : SEARCH.mostMs);
     if (this.glances) this.searchedMs += nowMs - (this.lastFrameMs ?? nowMs);
     if (searching) this.glances ??= setInterval(() => this.watch.glance(), SEARCH.glanceMs).unref();
@@ -105,17 +112,16 @@ export class DataSetFinder {
     const startedMs = performance.now();
     if (this.counting || startedMs < this.nextCountMs(subject)) return;
     const tally = new Tally();
-    const counting = (this.counting = new AbortController());
-    const deadline = setTimeout(() => counting.abort(), COUNT_DEADLINE_MS).unref();
-    // A size that is known stays on show until the new count is in.
-    if (!this.shown.complete) this.shown = tally;
-    void fill(tally, counting.signal)
+    const stop = new AbortController();
+    this.counting = { tally, stop };
+    const deadline = setTimeout(() => stop.abort(), COUNT_DEADLINE_MS).unref();
+    void fill(tally, stop.signal)
       .catch(() => tally.finish(false))
       .then(() => {
         clearTimeout(deadline);
         const endedMs = performance.now();
         this.lastCount = { subject, endedMs, tookMs: endedMs - startedMs };
-        this.shown = tally;
+        this.counted = tally;
         this.counting = undefined;
       });
   }
