@@ -1,6 +1,8 @@
 import type { GpuUse } from '../core/gpu/use';
 import type { ProcessReading } from '../core/processes/reading';
+import type { TrackedProcess } from '../core/processes/table';
 import type { JobMembers } from '../core/job/members';
+import type { OomKillEvent } from '../shared/events';
 import type { CollectorId, Health, Machine } from '../shared/machine';
 import type { Values } from '../shared/metrics';
 
@@ -37,6 +39,8 @@ export interface ScanRequest {
   watched: ReadonlySet<number>;
   /** Someone is reading the whole list, so idle processes must be current too. */
   thorough: boolean;
+  /** Nobody needs any but these, and the processes that are new. */
+  only?: ReadonlySet<number>;
 }
 
 export interface ProcessSource {
@@ -46,11 +50,19 @@ export interface ProcessSource {
   startTimeOf(pid: number): Promise<number | null>;
   /** The processes that have a GPU open; null where the driver's PIDs are known to be ours. */
   gpuHolders(): ReadonlySet<number> | null;
+  /** The ids of the containers that a process is in. */
+  containersOf?(pid: number): string[];
 }
+
+export type OomKill = Pick<OomKillEvent, 'certain'>;
 
 /** Measures what a process list cannot tell of a job: its memory, limits and waits. */
 export interface JobProbe {
   collect(draft: Draft, members: JobMembers): void;
+  /** Whether the kernel has killed a member since the last frame, given who has ended on the machine. */
+  findOomKill?(ended: readonly ProcessReading[]): OomKill | null;
+  /** The share of another process's CPU time that falls on the job's cores. */
+  overlapWith?(process: TrackedProcess): number;
   close(): void;
 }
 

@@ -5,7 +5,6 @@ import type { Values } from '../../shared/metrics';
 import { attributeGpuUse } from '../gpu/attribute';
 import { listProcesses } from '../processes/list';
 import { sumKnown } from '../rates';
-import { estimateJobMemory } from './memory';
 import { StorageDirection } from './storage-direction';
 import { TimeLedger, type Helper, type ThreadActivity } from './time-ledger';
 import { writeJobGpuTotals } from './totals';
@@ -129,33 +128,6 @@ describe('time', () => {
       ),
       { seed: 1 },
     );
-  });
-});
-
-describe('memory', () => {
-  const sweep = new Map(
-    [1, 2].map((pid) => [pid, { residentBytes: 1100, proportionalBytes: 600, privateBytes: 100 }]),
-  );
-  const member = (pid: number, residentBytes = 1100) => ({ pid, residentBytes, forked: pid > 1 });
-
-  it('counts shared pages once, also for a fork since the last sweep', () => {
-    expect(estimateJobMemory(sweep, [member(1), member(2), member(3)])).toBe(1200);
-  });
-
-  it('frees only a finished worker’s private pages, and follows growth', () => {
-    expect(estimateJobMemory(sweep, [member(1, 1400)])).toBe(1400);
-  });
-
-  it('is unknown for several processes that cannot be read', () => {
-    expect(
-      estimateJobMemory(
-        new Map([
-          [1, null],
-          [2, null],
-        ]),
-        [member(1), member(2)],
-      ),
-    ).toBeNull();
   });
 });
 

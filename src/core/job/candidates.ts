@@ -1,6 +1,13 @@
 import { computesOnGpu, type GpuAttribution } from '../gpu/attribute';
 import type { ProcessTable, TrackedProcess } from '../processes/table';
-import { isBystander, isInterpreter, isJobHost, isLauncher, isShell } from './programs';
+import {
+  isBystander,
+  isInteractive,
+  isInterpreter,
+  isJobHost,
+  isLauncher,
+  isShell,
+} from './programs';
 
 /** In cores. Below this a process is only ticking over. */
 export const NEGLIGIBLE_ACTIVITY = 0.02;
@@ -23,6 +30,8 @@ export function rootOf(
   let skippedShell = false;
   for (const ancestor of process.ancestors()) {
     const { reading } = ancestor;
+    // A kernel is a job by itself, whatever started it.
+    if (isInteractive(root.reading) && !root.reading.forked && !isLauncher(reading)) break;
     if (stopBelow.has(ancestor) || isJobHost(reading)) break;
     if (isShell(reading)) {
       // Launchers often start each rank through a wrapper script.

@@ -1,47 +1,138 @@
-import type { MemoryRollup } from '../linux/process';
-import type { ProcessReading } from '../processes/reading';
+import type { MemoryRollup, ResidentMemory } from '../linux/process';
+import { ratio } from '../rates';
 
-/** By PID; null for a process that could not be read. */
-export type MemorySweep = ReadonlyMap<number, MemoryRollup | null>;
-
-type Member = Pick<ProcessReading, 'pid' | 'residentBytes' | 'forked'>;
-
-const OUTDATED_BY = 0.05;
-
-/** The swept PSS, carried forward by what has changed since. */
-export function estimateJobMemory(sweep: MemorySweep, members: readonly Member[]): number | null {
-  if (![...sweep.values()].some(Boolean)) {
-    // A lone process shares nothing with the rest of its job.
-    return members.length === 1 ? (members[0]?.residentBytes ?? null) : null;
-  }
-  const alive = new Set(members.map(({ pid }) => pid));
-  let bytes = 0;
-  for (const [pid, rollup] of sweep) {
-    // The pages that a finished worker shared stay with those it shared them with.
-    if (rollup) bytes += rollup.proportionalBytes - (alive.has(pid) ? 0 : rollup.privateBytes);
-  }
-  const growths = members.map(({ pid, residentBytes, forked }) => {
-    const swept = sweep.get(pid);
-    // All that a new fork has resident is its parent's.
-    if (!swept) return forked ? 0 : (residentBytes ?? 0);
-    return (residentBytes ?? swept.residentBytes) - swept.residentBytes;
-  });
-  const shrinkage = growths.reduce((least, growth) => Math.min(least, growth), 0);
-  // Several processes growing may be mapping the same pages, so only the largest change is sure.
-  return Math.max(
-    0,
-    bytes + shrinkage + growths.reduce((most, growth) => Math.max(most, growth), 0),
-  );
+export interface MemberMemory extends ResidentMemory {
+  pid: number;
+  parentPid: number;
+  forked: boolean;
+  minorFaults: number;
 }
 
-export function isSweepOutdated(sweep: MemorySweep, members: readonly Member[]): boolean {
-  if (sweep.size !== members.length || members.some(({ pid }) => !sweep.has(pid))) return true;
-  let [moved, total] = [0, 0];
-  for (const { pid, residentBytes } of members) {
-    const swept = sweep.get(pid);
-    if (!swept || residentBytes === null) continue;
-    moved += Math.abs(residentBytes - swept.residentBytes);
-    total += swept.residentBytes;
+/** A member's own figures, and the kernel's account of its sharing at that moment. */
+export interface SweptMember {
+  member: MemberMemory;
+  rollup: MemoryRollup;
+}
+
+export interface JobBytes {
+  total: number;
+  held: number;
+}
+
+/** How to get from a member's resident sizes to its part of the job's memory. */
+interface Sharing {
+  /** Anonymous bytes that other members are counted for. */
+  overlap: number;
+  /** What stays with those others when it ends. */
+  bequest: number;
+  sharedShare: number;
+  fileShare: number;
+  swept?: MemberMemory;
+}
+
+/** A change too small to be worth a sweep. */
+const SLIGHT = { bytes: 2 ** 21, ofHeld: 0.005, ofResident: 0.05 };
+
+const sum = <Item>(items: Iterable<Item>, pick: (item: Item) => number): number =>
+  [...items].reduce((total, item) => total + pick(item), 0);
+
+function sharingOf({ member, rollup }: SweptMember): Sharing {
+  const share = (part: number, whole: number): number => Math.min(1, ratio(part, whole) ?? 1);
+  return {
+    overlap: rollup.anonymousBytes - rollup.proportional.anonymous,
+    bequest: Math.max(0, rollup.proportional.anonymous - rollup.privateDirtyBytes),
+    sharedShare: share(rollup.proportional.shared, member.shared),
+    fileShare: share(rollup.proportional.file, member.file),
+    swept: member,
+  };
+}
+
+/**
+ * The job's memory between sweeps. A new anonymous page is always private, so growth is followed
+ * exactly in any number of processes; sweeps only tell how much of the rest is shared.
+ */
+export class MemoryEstimate {
+  private sharing = new Map<number, Sharing>();
+  private bequeathed = 0;
+  private sameMembers = false;
+  /** Bytes copied on write for each page fault, up to each of the last two sweeps. */
+  private copiedPerFault = [0, 0];
+
+  constructor(private readonly pageBytes: number) {}
+
+  estimate(members: readonly MemberMemory[]): JobBytes {
+    this.keepUpWith(members);
+    let [held, files] = [this.bequeathed, 0];
+    for (const member of members) {
+      const { overlap, sharedShare, fileShare } = this.sharing.get(member.pid) as Sharing;
+      held += Math.max(0, member.anonymous - overlap) + member.shared * sharedShare;
+      files += member.file * fileShare;
+    }
+    // Copying changes no resident size. One burst of it says nothing of what follows; two do.
+    const copied = Math.min(...this.copiedPerFault) * this.faultsSinceSweep(members);
+    held += Math.min(copied, this.overlap());
+    return { held: Math.round(held), total: Math.round(held + files) };
   }
-  return moved > total * OUTDATED_BY;
+
+  /** Returns whether the sweep told anything that the estimate would have missed. */
+  correct(sweep: readonly SweptMember[]): boolean {
+    const members = sweep.map(({ member }) => member);
+    const lastRate = this.copiedPerFault[1] ?? 0;
+    this.copiedPerFault = [0, 0];
+    const expected = this.estimate(members).held;
+    const [comparable, overlap, faults] = [
+      this.sameMembers,
+      this.overlap(),
+      this.faultsSinceSweep(members),
+    ];
+    this.sharing = new Map(sweep.map((swept) => [swept.member.pid, sharingOf(swept)]));
+    this.bequeathed = 0;
+    this.sameMembers = true;
+    const { held } = this.estimate(members);
+    const rate = ratio(Math.max(0, overlap - this.overlap()), faults) ?? 0;
+    if (comparable) this.copiedPerFault = [lastRate, Math.min(this.pageBytes, rate)];
+    return Math.abs(held - expected) > Math.max(SLIGHT.bytes, held * SLIGHT.ofHeld);
+  }
+
+  /** Whether something has happened that may have changed what is shared. */
+  isInDoubt(members: readonly MemberMemory[]): boolean {
+    if (!this.sameMembers) return true;
+    const remapped = sum(members, ({ pid, shared, file }) => {
+      const swept = this.sharing.get(pid)?.swept;
+      return swept ? Math.abs(shared - swept.shared) + Math.abs(file - swept.file) : 0;
+    });
+    const resident = sum(members, ({ anonymous, shared, file }) => anonymous + shared + file);
+    const mayBeCopied = Math.min(this.overlap(), this.faultsSinceSweep(members) * this.pageBytes);
+    return mayBeCopied > SLIGHT.bytes || remapped > resident * SLIGHT.ofResident;
+  }
+
+  private overlap(): number {
+    return sum(this.sharing.values(), ({ overlap }) => overlap);
+  }
+
+  private faultsSinceSweep(members: readonly MemberMemory[]): number {
+    return sum(members, ({ pid, minorFaults }) =>
+      Math.max(0, minorFaults - (this.sharing.get(pid)?.swept?.minorFaults ?? minorFaults)),
+    );
+  }
+
+  private keepUpWith(members: readonly MemberMemory[]): void {
+    if (members.length === this.sharing.size && members.every(({ pid }) => this.sharing.has(pid)))
+      return;
+    this.sameMembers = false;
+    const alive = new Map(members.map((member) => [member.pid, member]));
+    for (const [pid, { bequest }] of this.sharing) {
+      if (alive.has(pid)) continue;
+      this.bequeathed += bequest;
+      this.sharing.delete(pid);
+    }
+    for (const { pid, parentPid, forked, anonymous } of members) {
+      if (this.sharing.has(pid)) continue;
+      // A new fork starts with its parent's pages, and maps its parent's files again.
+      const parent = forked ? alive.get(parentPid) : undefined;
+      const share = parent ? 0 : 1;
+      const overlap = Math.min(anonymous, parent?.anonymous ?? 0);
+      this.sharing.set(pid, { overlap, bequest: 0, sharedShare: share, fileShare: share });
+    }
+  }
 }

@@ -3,7 +3,7 @@ import { readingAt, steadyTable, type Sketch } from '../../../test/support/proce
 import { attributeGpuUse } from '../gpu/attribute';
 import { ProcessTable } from '../processes/table';
 import { findCandidates } from './candidates';
-import { membersOf } from './members';
+import { Roles } from './members';
 import { JobPicker } from './picker';
 import { jobName } from './programs';
 
@@ -142,10 +142,9 @@ it('finds the ranks below a launcher, without its logger', () => {
     { pid: 13, parentPid: 10, command: 'tee log', cores: 0.03 },
     { pid: 14, parentPid: 11, cores: 1 },
   ]);
-  const trainers = membersOf(table.get(10)!, null).trainers.map(({ process, workers }) => [
-    process.pid,
-    workers.map(({ pid }) => pid),
-  ]);
+  const trainers = new Roles()
+    .membersOf([table.get(10)!], null)
+    .trainers.map(({ process, workers }) => [process.pid, workers.map(({ pid }) => pid)]);
   expect(trainers).toEqual([
     [11, [14]],
     [12, []],
@@ -195,6 +194,6 @@ it.each([
     12,
   ],
 ])('knows a trainer that is starved by %s', (_, processes, trainer) => {
-  const { trainers } = membersOf(steadyTable(processes).get(10)!, null);
+  const { trainers } = new Roles().membersOf([steadyTable(processes).get(10)!], null);
   expect(trainers).toMatchObject([{ process: { pid: trainer }, workers: [{ pid: 11 }] }]);
 });

@@ -12,6 +12,11 @@ const JOB_HOST =
 /** Busy, often on the GPU, and never a training job: browsers, editors, the desktop and monitors. */
 const BYSTANDER =
   /^(?:chrom(?:e|ium).*|google chrome.*|firefox.*|msedge.*|brave.*|opera|vivaldi.*|safari|(?:com\.apple\.)?webkit.*|electron.*|code|code helper.*|codium|cursor|slack|discord|zoom|xorg|x|xwayland|xvfb|gnome-(?:shell|terminal.*|remote.*)|kwin.*|plasmashell|mutter.*|sway|hyprland|weston|picom|windowserver|kernel_task|dwm|explorer|system|system idle process|stallwatch.*|nvml-reader\.cjs|nvidia-(?:smi|persistenced|cuda-mps.*)|nv-hostengine|nvtop|nvitop|gpustat|wandb-core|[abh]?top|glances)$/i;
+/** Python programs that only run a command in an environment. */
+const WRAPPER = /^(?:conda|mamba|poetry|pipenv|pdm|hatch)$/;
+const KERNEL =
+  /^(?:ipykernel(?:_launcher)?|colab_kernel_launcher|spyder_kernels\.console|ipython\d*)$/;
+const CONTAINER_ENGINE = /^(?:docker|podman|nerdctl)$/;
 const SCRIPT_FILE = /^[\w.+@-]+\.(?:py|jl|r|sh|[cm]?js|ts|lua)$/i;
 const INSTALLED_COMMAND = /[/\\](?:bin|Scripts)[/\\][\w.-]+$/;
 const MAX_NAME_LENGTH = 80;
@@ -54,6 +59,57 @@ export const isShell = (program: Program): boolean => SHELL.test(executable(prog
 export const isLauncher = (program: Program): boolean => isAnyOf(LAUNCHER, program);
 export const isJobHost = (program: Program): boolean => isAnyOf(JOB_HOST, program);
 export const isBystander = (program: Program): boolean => isAnyOf(BYSTANDER, program);
+
+export const isWrapper = (program: Program): boolean => isAnyOf(WRAPPER, program);
+export const isContainerEngine = ({ name }: Program): boolean => CONTAINER_ENGINE.test(name);
+/** PyTorch gives its loader's workers this name. */
+export const isLoaderWorker = ({ name }: Program): boolean => name === 'pt_data_worker';
+
+/** Started by Python's `multiprocessing`: a spawned worker, the fork server or one of its forks. */
+export function isSpawnedWorker({ argv }: Program): boolean {
+  return argv.some((arg) => /\bfrom multiprocessing\.(?:spawn|forkserver) import /.test(arg));
+}
+
+/** A notebook's kernel or a prompt. */
+export function isInteractive(program: Program): boolean {
+  const args = argumentsOf(program).slice(1);
+  if (isAnyOf(KERNEL, program)) return !args.some((arg) => SCRIPT_FILE.test(baseName(arg)));
+  const opensPrompt =
+    args[0] === '-i' || args.every((arg) => /^-[bBEIOqsSu]+$|^--[\w-]+$/.test(arg));
+  return program.argv.length > 0 && isInterpreter(program) && opensPrompt;
+}
+
+export function runsSameScript(a: Program, b: Program): boolean {
+  const running = isInterpreter(a) && script(a);
+  return !!running && running === script(b);
+}
+
+/** The same for all the ranks that one launcher starts. */
+export function commandShape({ name, argv }: Program): string {
+  return (argv.join(' ') || name).replace(/\d+/g, '');
+}
+
+export interface ContainerRun {
+  engine: string;
+  /** What `--name` gave the container. */
+  name: string | undefined;
+  /** Whether the command names this image, which an engine may spell with its registry and tag. */
+  names(image: string): boolean;
+}
+
+/** For a `docker run` or its like. */
+export function containerRunBy(program: Program): ContainerRun | null {
+  if (!isContainerEngine(program)) return null;
+  const [, ...args] = program.argv;
+  // Options before the verb may point at another machine's engine.
+  if (args[args[0] === 'container' ? 1 : 0] !== 'run') return null;
+  const bare = (image: string): string => baseName(image).replace(/:latest$/, '');
+  return {
+    engine: program.name,
+    name: /(?:^| )--name[= ](\S+)/.exec(args.join(' '))?.[1],
+    names: (image) => args.some((arg) => bare(arg) === bare(image)),
+  };
+}
 
 /** "python train.py": safe to export, since paths and options can hold names and secrets. */
 export function jobName(program: Program): string {

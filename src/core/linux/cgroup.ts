@@ -2,8 +2,8 @@ import { percent, rise, type Change } from '../rates';
 import { keyedCount, parseCpuList, TICKS_PER_SECOND, toCount, words } from './fields';
 import type { Mount } from './mountinfo';
 
-type Read = (path: string) => string | null;
-type Controller = 'cpu' | 'cpuacct' | 'cpuset' | 'memory';
+export type Read = (path: string) => string | null;
+type Controller = 'cpu' | 'cpuacct' | 'cpuset' | 'memory' | 'blkio';
 
 const USUAL_MOUNT_POINT = '/sys/fs/cgroup';
 /** Version 1 spells "no limit" as the largest whole number of pages. */

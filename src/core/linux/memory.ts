@@ -45,13 +45,14 @@ export function parseReclaimableArc(arcstats: string): number {
   return Math.max(0, bytes('size') - bytes('c_min'));
 }
 
-export type Paging = Record<'majorFaults' | 'pagesIn' | 'pagesOut', number | null>;
+export type Paging = Record<'majorFaults' | 'pagesIn' | 'pagesOut' | 'oomKills', number | null>;
 
 export function parsePaging(vmstat: string | null): Paging {
   return {
     majorFaults: keyedCount(vmstat, 'pgmajfault'),
     pagesIn: keyedCount(vmstat, 'pswpin'),
     pagesOut: keyedCount(vmstat, 'pswpout'),
+    oomKills: keyedCount(vmstat, 'oom_kill'),
   };
 }
 

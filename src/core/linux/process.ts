@@ -1,6 +1,15 @@
 import type { ProcessState } from '../../shared/processes';
-import { keyedCount, keyedKibibytes, TICKS_PER_SECOND, toCount, words } from './fields';
+import {
+  keyedCount,
+  keyedKibibytes,
+  parseCpuList,
+  TICKS_PER_SECOND,
+  toCount,
+  words,
+} from './fields';
 
+const SIGKILL = 9;
+const PF_EXITING = 0x4;
 const PF_FORKNOEXEC = 0x40;
 const PF_KTHREAD = 0x20_0000;
 
@@ -22,6 +31,7 @@ export interface ProcessStat {
   kernel: boolean;
   /** Still running its parent's program. */
   forked: boolean;
+  minorFaults: number;
   majorFaults: number;
   /** Rises whenever a child is reaped, however little CPU that child used. */
   reapedMinorFaults: number;
@@ -53,6 +63,7 @@ export function parseProcessStat(text: string | null): ProcessStat | null {
     parentPid: field(4),
     kernel: (field(9) & PF_KTHREAD) !== 0,
     forked: (field(9) & PF_FORKNOEXEC) !== 0,
+    minorFaults: field(10),
     reapedMinorFaults: field(11),
     majorFaults: field(12),
     cpuSeconds,
@@ -65,6 +76,31 @@ export function parseProcessStat(text: string | null): ProcessStat | null {
   const whole =
     parentPid + majorFaults + cpuSeconds + reapedCpuSeconds + threads + startTime + residentPages;
   return Number.isFinite(whole) ? stat : null;
+}
+
+/** A stat line's fields, numbered as in proc(5). */
+function fieldsOf(text: string): (number: number) => number {
+  const fields = words(text.slice(text.lastIndexOf(')') + 1));
+  return (number) => Number(fields[number - 3] || NaN);
+}
+
+/** The label of the core that it last ran on. */
+export function parseLastCore(text: string | null): string {
+  return String(fieldsOf(text ?? '')(39));
+}
+
+/** Null while the process lives. The status is as `wait` gives it, and null where it is not shown. */
+export function parseExit(text: string | null): { status: number | null } | null {
+  if (!text) return { status: null };
+  const field = fieldsOf(text);
+  if (field(31) & (1 << (SIGKILL - 1))) return { status: SIGKILL };
+  if (!(field(9) & PF_EXITING)) return null;
+  // Another user's status reads 0. So does its wait channel, which a zombie of ours never has as 0.
+  return { status: field(52) || (field(35) && field(52) === 0 ? 0 : null) };
+}
+
+export function parseAllowedCores(status: string | null): string[] {
+  return parseCpuList(/^Cpus_allowed_list:(.*)$/m.exec(status ?? '')?.[1]);
 }
 
 export function parseProcessIo(
@@ -85,18 +121,37 @@ export function parseSchedStat(text: string | null): Schedule | null {
   return { runningSeconds: runningNs / 1e9, queuedSeconds: queuedNs / 1e9 };
 }
 
+/** In bytes. */
+export type ResidentMemory = Record<'anonymous' | 'shared' | 'file', number>;
+
+/** From /proc/PID/status, which anyone may read. */
+export function parseResidentMemory(status: string | null): ResidentMemory | null {
+  const bytes = (key: string): number | null => keyedKibibytes(status, key);
+  const anonymous = bytes('RssAnon');
+  if (anonymous === null) return null;
+  return { anonymous, shared: bytes('RssShmem') ?? 0, file: bytes('RssFile') ?? 0 };
+}
+
 export interface MemoryRollup {
-  residentBytes: number;
-  proportionalBytes: number;
-  privateBytes: number;
+  anonymousBytes: number;
+  privateDirtyBytes: number;
+  /** Each page divided among the processes that map it. */
+  proportional: ResidentMemory;
 }
 
 export function parseMemoryRollup(text: string | null): MemoryRollup | null {
   const bytes = (key: string): number | null => keyedKibibytes(text, key);
-  const [residentBytes, proportionalBytes] = [bytes('Rss'), bytes('Pss')];
-  if (residentBytes === null || proportionalBytes === null) return null;
-  const privateBytes = (bytes('Private_Clean') ?? 0) + (bytes('Private_Dirty') ?? 0);
-  return { residentBytes, proportionalBytes, privateBytes };
+  const [resident, total] = [bytes('Rss'), bytes('Pss')];
+  if (!resident || total === null) return null;
+  const anonymousBytes = bytes('Anonymous') ?? 0;
+  // Before Linux 5.3 the total is not itemised.
+  const anonymous = bytes('Pss_Anon') ?? (anonymousBytes * total) / resident;
+  const shared = bytes('Pss_Shmem') ?? 0;
+  return {
+    anonymousBytes,
+    privateDirtyBytes: bytes('Private_Dirty') ?? 0,
+    proportional: { anonymous, shared, file: Math.max(0, total - anonymous - shared) },
+  };
 }
 
 export function parseCommandLine(text: string | null): string[] {

@@ -4,6 +4,39 @@ import { sumKnown } from '../rates';
 import type { ProcessTable, TrackedProcess } from './table';
 
 const MAX_COMMAND_LENGTH = 2000;
+const MAX_JOB_ROWS = 128;
+
+function rowOf(process: TrackedProcess, inJob: boolean, gpu: GpuAttribution | null): ProcessRow {
+  const { pid, startTime, name, argv, user, state, threads, residentBytes } = process.reading;
+  const uses = gpu?.byPid.get(pid);
+  // Without an entry it uses no GPU, unless it could be one of those that were not identified.
+  const unlisted = gpu?.unresolved.length === 0 ? 0 : null;
+  return {
+    pid,
+    startTime,
+    parentPid: process.parent?.pid ?? 0,
+    name,
+    command: argv.join(' ').slice(0, MAX_COMMAND_LENGTH),
+    user,
+    state,
+    threads,
+    cpuCores: process.rates.cpuCores,
+    memoryBytes: residentBytes,
+    readBytesPerSecond: process.rates.read,
+    writeBytesPerSecond: process.rates.write,
+    gpuPercent: uses ? sumKnown(uses.map((use) => use.busyPercent)) : unlisted,
+    gpuMemoryBytes: uses ? sumKnown(uses.map((use) => use.memoryBytes)) : unlisted,
+    gpuInferred: gpu?.inferred.has(pid) ?? false,
+    inJob,
+  };
+}
+
+/** Of a very large job, the root and the busiest. */
+export function listJob(job: readonly TrackedProcess[], gpu: GpuAttribution | null): ProcessRow[] {
+  const busiest = job.slice(1).sort((a, b) => b.activity - a.activity);
+  const listed = new Set([job[0], ...busiest.slice(0, MAX_JOB_ROWS - 1)]);
+  return job.filter((process) => listed.has(process)).map((process) => rowOf(process, true, gpu));
+}
 
 export function listProcesses(
   table: ProcessTable,
@@ -11,30 +44,7 @@ export function listProcesses(
   gpu: GpuAttribution | null,
 ): ProcessList {
   const inJob = new Set(job);
-  const rows = table.all().map((process): ProcessRow => {
-    const { pid, startTime, name, argv, user, state, threads, residentBytes } = process.reading;
-    const uses = gpu?.byPid.get(pid);
-    // Without an entry it uses no GPU, unless it could be one of those that were not identified.
-    const unlisted = gpu?.unresolved.length === 0 ? 0 : null;
-    return {
-      pid,
-      startTime,
-      parentPid: process.parent?.pid ?? 0,
-      name,
-      command: argv.join(' ').slice(0, MAX_COMMAND_LENGTH),
-      user,
-      state,
-      threads,
-      cpuCores: process.rates.cpuCores,
-      memoryBytes: residentBytes,
-      readBytesPerSecond: process.rates.read,
-      writeBytesPerSecond: process.rates.write,
-      gpuPercent: uses ? sumKnown(uses.map((use) => use.busyPercent)) : unlisted,
-      gpuMemoryBytes: uses ? sumKnown(uses.map((use) => use.memoryBytes)) : unlisted,
-      gpuInferred: gpu?.inferred.has(pid) ?? false,
-      inJob: inJob.has(process),
-    };
-  });
+  const rows = table.all().map((process) => rowOf(process, inJob.has(process), gpu));
   const unresolvedGpuUse = (gpu?.unresolved ?? []).map(({ gpu, memoryBytes, busyPercent }) => ({
     gpu,
     memoryBytes,

@@ -30,4 +30,12 @@ export interface ProcessReading extends ProcessIdentity, ProcessCounters {
   state: ProcessState;
   threads: number | null;
   residentBytes: number | null;
+  minorFaults?: number;
+  /** As `wait` would give it, where a zombie shows it. */
+  exitStatus?: number | null;
+}
+
+/** A process whose main thread has left reads as a zombie while the others go on. */
+export function hasEnded({ state, threads }: ProcessReading): boolean {
+  return state === 'zombie' && (threads ?? 1) <= 1;
 }

@@ -1,11 +1,12 @@
 import { approach, ratio, rise, sumKnown } from '../rates';
-import type { ProcessCounters, ProcessReading } from './reading';
+import { hasEnded, type ProcessCounters, type ProcessReading } from './reading';
 
 /** How long a change in a process's activity takes to show. */
 const ACTIVITY_TIME_CONSTANT_SECONDS = 2;
 /** Steady reading counts as activity, since loader threads can be blocked while the main one sleeps. */
 const READING = { bytesPerSecond: 1e6, activity: 0.3 };
 const STIRRING_MS = 10_000;
+const GROWING = { byFactor: 1.02, withinMs: 5000 };
 const NEWBORN: ProcessCounters = {
   cpuSeconds: 0,
   reapedCpuSeconds: 0,
@@ -43,7 +44,22 @@ export class TrackedProcess {
   private counted: Counted[] = [];
   private stirredAtMs = -Infinity;
 
-  constructor(public reading: ProcessReading) {}
+  private readonly firstSeenMs: number;
+  private grown: { toBytes: number; atMs: number };
+
+  constructor(public reading: ProcessReading) {
+    this.firstSeenMs = reading.atMs;
+    this.grown = { toBytes: reading.residentBytes ?? 0, atMs: reading.atMs };
+  }
+
+  get seenForMs(): number {
+    return this.reading.atMs - this.firstSeenMs;
+  }
+
+  /** It is new, or its memory has lately reached a new height. */
+  get growing(): boolean {
+    return this.reading.atMs - this.grown.atMs < GROWING.withinMs;
+  }
 
   get pid(): number {
     return this.reading.pid;
@@ -104,6 +120,8 @@ export class TrackedProcess {
 
     this.reading = after;
     if (cpuCores || this.rates.read) this.stirredAtMs = after.atMs;
+    if ((after.residentBytes ?? 0) > this.grown.toBytes * GROWING.byFactor)
+      this.grown = { toBytes: after.residentBytes ?? 0, atMs: after.atMs };
     const reading = (this.rates.read ?? 0) >= READING.bytesPerSecond ? READING.activity : 0;
     // A frozen process, or one stuck for good, is in the blocked state too.
     const waiting = after.state === 'blocked' && this.stirring ? 1 : reading;
@@ -132,7 +150,8 @@ export class ProcessTable {
     return [...this.byPid.values()];
   }
 
-  update(readings: readonly ProcessReading[]): void {
+  /** Returns the last living readings of the processes that have ended. */
+  update(readings: readonly ProcessReading[]): ProcessReading[] {
     const known = (reading: ProcessReading): TrackedProcess | undefined => {
       const process = this.byPid.get(reading.pid);
       return process?.reading.startTime === reading.startTime ? process : undefined;
@@ -140,16 +159,20 @@ export class ProcessTable {
     const sameTree =
       readings.length === this.byPid.size &&
       readings.every((reading) => known(reading)?.reading.parentPid === reading.parentPid);
-    if (!sameTree)
-      this.replaceMembers(readings.map((reading) => known(reading) ?? this.welcome(reading)));
+    const ended = sameTree
+      ? []
+      : this.replaceMembers(readings.map((reading) => known(reading) ?? this.welcome(reading)));
 
     for (const reading of readings) {
       const process = this.byPid.get(reading.pid) as TrackedProcess;
+      if (reading === process.reading && sameTree) continue;
+      if (hasEnded(reading) && !hasEnded(process.reading)) ended.push(process.reading);
       if (reading.atMs > process.reading.atMs)
         process.advance(process.reading, process.reading.atMs, reading);
       this.latestLookMs = Math.max(this.latestLookMs ?? -Infinity, reading.atMs);
     }
     if (!sameTree) this.link();
+    return ended;
   }
 
   /** One that was not in the last list has done all its work since then. */
@@ -159,13 +182,13 @@ export class ProcessTable {
     return process;
   }
 
-  private replaceMembers(alive: TrackedProcess[]): void {
+  private replaceMembers(alive: TrackedProcess[]): ProcessReading[] {
     const earlier = this.byPid;
     this.byPid = new Map(alive.map((process) => [process.pid, process]));
     const survives = (process: TrackedProcess): boolean => this.byPid.get(process.pid) === process;
-    for (const process of earlier.values()) {
-      if (!survives(process)) process.ancestors().find(survives)?.expectToReap(process.reading);
-    }
+    const gone = [...earlier.values()].filter((process) => !survives(process));
+    for (const process of gone) process.ancestors().find(survives)?.expectToReap(process.reading);
+    return gone.map(({ reading }) => reading);
   }
 
   private link(): void {

@@ -12,22 +12,27 @@ export interface Host {
   files: Files;
   pageBytes: number;
   mounts(nowMs: number): Mount[];
-  limitsOf(pid: number | 'self', nowMs: number): CgroupLimits;
   /** The limits on Stallwatch itself: those of the container that it runs in. */
   ownLimits(nowMs: number): CgroupLimits;
+  /** What this frame's collectors have read, and a job's probe needs too. */
+  latest: {
+    /** By core: the share of its time that was busy or stolen. */
+    coresTaken: Map<string, number | null>;
+    oomKills: number | null;
+  };
 }
 
 export function openHost(files: Files): Host {
   const mounts = refreshed(INVENTORY_PERIOD_MS, () =>
     parseMountInfo(files.read('/proc/self/mountinfo') ?? ''),
   );
-  const limitsOf: Host['limitsOf'] = (pid, nowMs) =>
-    readLimits(files.read, files.read(`/proc/${pid}/cgroup`) ?? '', mounts(nowMs));
   return {
     files,
     pageBytes: pageSizeOf(files.read('/proc/meminfo'), files.read('/proc/vmstat')),
     mounts,
-    limitsOf,
-    ownLimits: refreshed(INVENTORY_PERIOD_MS, (nowMs) => limitsOf('self', nowMs)),
+    ownLimits: refreshed(INVENTORY_PERIOD_MS, (nowMs) =>
+      readLimits(files.read, files.read('/proc/self/cgroup') ?? '', mounts(nowMs)),
+    ),
+    latest: { coresTaken: new Map(), oomKills: null },
   };
 }

@@ -1,6 +1,11 @@
-import { isInterpreter } from '../../core/job/programs';
-
-import { parseProcessIo, parseProcessStat, type ProcessStat } from '../../core/linux/process';
+import { isContainerEngine, isInterpreter } from '../../core/job/programs';
+import { parseContainerIds } from '../../core/linux/container-id';
+import {
+  parseExit,
+  parseProcessIo,
+  parseProcessStat,
+  type ProcessStat,
+} from '../../core/linux/process';
 import type { ProcessReading } from '../../core/processes/reading';
 import { ABOUT_A_SECOND_MS } from '../../shared/frame';
 import { CollectorFault, type ProcessSource, type ScanRequest } from '../source';
@@ -44,20 +49,31 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   scan(request: ScanRequest): ProcessReading[] {
-    const { nowMs, watched, thorough } = request;
+    const { nowMs, watched, thorough, only } = request;
     const reapers = new Set<number>();
-    const newcomers = this.listNewcomers(nowMs);
-    for (const [pid, entry] of this.entries) {
-      if (!watched.has(pid) && !this.isDue(entry, request)) continue;
+    const newcomers = this.listNewcomers(nowMs, false);
+    const known = this.entries.size;
+    const inScope = only ? [...new Set([...watched, ...only])] : [...this.entries.keys()];
+    for (const pid of inScope) {
+      const entry = this.entries.get(pid);
+      if (!entry || (!watched.has(pid) && !this.isDue(entry, request))) continue;
       const reaped = entry.stat.reapedMinorFaults + entry.stat.reapedCpuSeconds;
       this.look(pid, nowMs, thorough || watched.has(pid));
       if (entry.stat.reapedMinorFaults + entry.stat.reapedCpuSeconds !== reaped) reapers.add(pid);
     }
+    // When one has ended, who else has tells whom the kernel killed.
+    if (this.entries.size < known && this.listed.atMs < nowMs)
+      newcomers.push(...this.listNewcomers(nowMs, true));
     for (const pid of newcomers) this.look(pid, nowMs, false);
     this.forgetReaped(reapers);
 
-    for (const [pid, entry] of this.entries) {
-      if (thorough || entry.busy || watched.has(pid)) this.describeWithAncestors(entry, nowMs);
+    const members = new Set(watched);
+    for (const pid of only ? [...inScope, ...newcomers] : this.entries.keys()) {
+      const entry = this.entries.get(pid);
+      if (!entry) continue;
+      if (!entry.described && members.has(entry.stat.parentPid)) members.add(pid);
+      const wanted = members.has(pid) || (only ? isContainerEngine(entry.reading) : entry.busy);
+      if (thorough || wanted) this.describeWithAncestors(entry, members.has(pid), nowMs);
     }
     this.scannedAtMs = nowMs;
     if (this.entries.size === 0)
@@ -75,6 +91,10 @@ export class LinuxProcesses implements ProcessSource {
     return this.holders.among(Array.from(this.entries.values(), (entry) => entry.reading));
   }
 
+  containersOf(pid: number): string[] {
+    return parseContainerIds(this.host.files.read(`/proc/${pid}/cgroup`));
+  }
+
   private get details(): ProcessDetails {
     return (this.lazyDetails ??= new ProcessDetails(this.host.files, (pid) =>
       this.entries.has(pid),
@@ -87,7 +107,7 @@ export class LinuxProcesses implements ProcessSource {
     const periodMs = IDLE_PERIOD_MS[reading.kernel ? 'kernel' : large ? 'large' : 'small'];
     // Offset by PID, so that each scan takes an even share.
     const turn = (timeMs: number): number => Math.floor((timeMs + reading.pid * 1000) / periodMs);
-    return turn(nowMs) !== turn(this.scannedAtMs);
+    return turn(nowMs) !== turn(this.scannedAtMs) || nowMs - reading.atMs > 2 * periodMs;
   }
 
   /** A child reaped during this scan must not be counted both in its parent and by itself. */
@@ -103,10 +123,11 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   /** Also forgets the processes that are gone. */
-  private listNewcomers(nowMs: number): number[] {
+  private listNewcomers(nowMs: number, afresh: boolean): number[] {
     const lastPid = lastPidOf(this.host.files);
     const goodForMs = lastPid ? UNCHANGED_LISTING_MS : ABOUT_A_SECOND_MS;
-    if (lastPid === this.listed.lastPid && nowMs - this.listed.atMs < goodForMs) return [];
+    if (!afresh && lastPid === this.listed.lastPid && nowMs - this.listed.atMs < goodForMs)
+      return [];
     this.listed = { lastPid, atMs: nowMs };
     const pids = new Set(this.host.files.list('/proc').map(Number).filter(Boolean));
     for (const pid of this.entries.keys()) if (!pids.delete(pid)) this.entries.delete(pid);
@@ -118,7 +139,8 @@ export class LinuxProcesses implements ProcessSource {
     let entry = this.entries.get(pid);
     // I/O comes first: a reaping that shows in it then shows in the stat too.
     let io = withIo || entry?.busy ? parseProcessIo(files.poll(`/proc/${pid}/io`)) : undefined;
-    const stat = parseProcessStat(files.poll(`/proc/${pid}/stat`));
+    const statLine = files.poll(`/proc/${pid}/stat`);
+    const stat = parseProcessStat(statLine);
     if (entry?.stat.startTime !== stat?.startTime) entry = undefined;
     if (!stat) return void this.entries.delete(pid);
 
@@ -129,6 +151,7 @@ export class LinuxProcesses implements ProcessSource {
     // After an exec the command line is another.
     if (entry && (entry.stat.name !== stat.name || entry.stat.forked !== stat.forked))
       entry.described = false;
+    if (entry?.stat.forked && !stat.forked) entry.framework.loaded = false;
     const { argv, user, own } = entry?.reading ?? UNDESCRIBED;
     const reading: ProcessReading = {
       pid,
@@ -147,6 +170,8 @@ export class LinuxProcesses implements ProcessSource {
       residentBytes: stat.residentPages * pageBytes,
       cpuSeconds: stat.cpuSeconds,
       reapedCpuSeconds: stat.reapedCpuSeconds,
+      minorFaults: stat.minorFaults,
+      exitStatus: stat.state === 'zombie' ? parseExit(statLine)?.status : undefined,
       majorFaults: stat.majorFaults,
       readBytes,
       writeBytes,
@@ -159,9 +184,18 @@ export class LinuxProcesses implements ProcessSource {
   }
 
   /** Finding a job's launcher takes the command lines above it too. */
-  private describeWithAncestors(entry: Entry, nowMs: number): void {
+  private describeWithAncestors(entry: Entry, watched: boolean, nowMs: number): void {
     const { framework, reading } = entry;
-    if (entry.busy && !framework.loaded && nowMs >= framework.checkAtMs && isInterpreter(reading)) {
+    framework.loaded ||=
+      entry.stat.forked && !!this.entries.get(reading.parentPid)?.framework.loaded;
+    // A job that has hung is not busy, and is looked at once all the same.
+    const mayHaveLoaded = entry.busy || (watched && framework.checkAtMs === 0);
+    if (
+      mayHaveLoaded &&
+      !framework.loaded &&
+      nowMs >= framework.checkAtMs &&
+      isInterpreter(reading)
+    ) {
       framework.checkAtMs = Infinity;
       this.details.checkForFramework(reading.pid, (loaded) => {
         framework.loaded = loaded;
@@ -178,7 +212,12 @@ export class LinuxProcesses implements ProcessSource {
       subject.described = true;
       // These are not measurements, so they go into the reading without making it a new look.
       this.details.describe(subject.reading.pid, (details) =>
-        Object.assign(subject.reading, details),
+        // A process that is ending has already lost its command line.
+        Object.assign(
+          subject.reading,
+          details,
+          details.argv.length > 0 ? {} : { argv: subject.reading.argv },
+        ),
       );
     }
   }

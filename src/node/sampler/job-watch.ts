@@ -1,45 +1,56 @@
 import { attributeGpuUse, type GpuAttribution } from '../../core/gpu/attribute';
 import { findCandidates } from '../../core/job/candidates';
-import { membersOf, type JobMembers } from '../../core/job/members';
 import { JobPicker } from '../../core/job/picker';
-import { jobName } from '../../core/job/programs';
 import { writeJobGpuTotals, writeJobTotals } from '../../core/job/totals';
-import { listProcesses } from '../../core/processes/list';
+import { listJob, listProcesses } from '../../core/processes/list';
+import { hasEnded } from '../../core/processes/reading';
 import { ProcessTable, type TrackedProcess } from '../../core/processes/table';
+import type { RecordedEvent } from '../../shared/events';
 import { ABOUT_A_SECOND_MS } from '../../shared/frame';
-import type { Job, JobChoice, ProcessList } from '../../shared/processes';
-import type { Draft, JobProbe, Source } from '../source';
+import type { Job, JobChoice, ProcessList, ProcessRow } from '../../shared/processes';
+import type { Draft, Source } from '../source';
+import { Containers } from './containers';
+import { describeJob, FollowedJob } from './followed-job';
+import type { SamplerSettings } from './protocol';
 
 /** Past these, processes are read once a second whatever the interval, and idle members in turn. */
 const LARGE = { job: 64, machine: 1500 };
 const MAX_CANDIDATES = 8;
+/** A new job is listed at every survey at first, while its command lines come in. */
+const JOB_LIST = { everyMs: 4900, atFirst: 3 };
 
 /** Keeps the process table, and follows the job in it. */
 export class JobWatch {
-  job: Job | null = null;
   candidates: Job[] = [];
-  /** The process that the user chose has ended, or never was. */
+  /** The process or container that the user chose has ended, or never was. */
   choiceIsGone = false;
   private readonly table = new ProcessTable();
   private readonly picker = new JobPicker();
+  private readonly containers: Containers;
   private choice: JobChoice = { mode: 'auto' };
-  private root: TrackedProcess | undefined;
-  private members: JobMembers | undefined;
-  private probe: JobProbe | undefined;
+  private followed: FollowedJob | undefined;
+  private events: RecordedEvent[] = [];
   private gpu: GpuAttribution | null = null;
   private surveyedAtMs = -Infinity;
+  private listed = { atMs: -Infinity, times: 0 };
 
   constructor(
     private readonly source: Source,
     /** Our own PID, where the source is this machine. */
     private readonly selfPid: number | null,
     private readonly dataPath?: string,
-  ) {}
+  ) {
+    this.containers = new Containers(this.table, source.processes);
+  }
+
+  get job(): Job | null {
+    return this.followed?.job ?? null;
+  }
 
   choose(choice: JobChoice): void {
     this.choice = choice;
     this.choiceIsGone = false;
-    this.follow(undefined);
+    this.follow(undefined, Date.now());
     this.hurry();
   }
 
@@ -49,16 +60,28 @@ export class JobWatch {
   }
 
   /** Returns whether it went over the whole machine, and not only the job. */
-  scan({ nowMs, gpuUse }: Draft, thorough: boolean): boolean {
+  scan({ nowMs, gpuUse }: Draft, settings: SamplerSettings, time: number): boolean {
+    const { choice, followed: earlier } = this;
     const survey = nowMs - this.surveyedAtMs >= ABOUT_A_SECOND_MS;
-    const all = this.members?.all ?? [];
+    const all = earlier?.members.all ?? [];
     const largeJob = all.length > LARGE.job;
-    if (!survey && (!this.root || largeJob || this.table.size > LARGE.machine)) return false;
+    if (!survey && (!earlier || largeJob || this.table.size > LARGE.machine)) return false;
     const watched = new Set(
       all.filter((member) => !largeJob || member.stirring).map(({ pid }) => pid),
     );
-    if (this.choice.mode === 'pid') watched.add(this.choice.pid);
-    this.table.update(this.source.processes.scan({ nowMs, watched, thorough: thorough && survey }));
+    if (earlier) watched.add(earlier.root.pid);
+    if (choice.mode === 'pid') watched.add(choice.pid);
+    // A recording of a chosen job needs other processes only to name a rival or a GPU's user.
+    const picking = !settings.listJob || settings.watchProcesses || choice.mode === 'auto';
+    const wide = picking || earlier?.rivals.worthSeeking || !!this.gpu?.unresolved.length;
+    const ended = this.table.update(
+      this.source.processes.scan({
+        nowMs,
+        watched,
+        thorough: settings.watchProcesses && survey,
+        only: wide ? undefined : new Set(all.map(({ pid }) => pid)),
+      }),
+    );
     this.gpu =
       gpuUse &&
       attributeGpuUse(
@@ -67,67 +90,93 @@ export class JobWatch {
         gpuUse.length > 0 ? this.source.processes.gpuHolders() : null,
       );
 
-    if (this.root && !this.isAlive(this.root)) {
-      this.choiceIsGone = this.choice.mode === 'pid';
-      this.follow(undefined);
+    const kill = earlier?.probe.findOomKill?.(ended);
+    if (earlier && kill) this.events.push({ kind: 'oom-kill', time, job: earlier.job, ...kill });
+    if (earlier && !this.isAlive(earlier.root)) {
+      this.events.push(earlier.endEvent(time));
+      this.choiceIsGone = choice.mode !== 'auto';
+      this.follow(undefined, time);
     }
     if (survey) {
       this.surveyedAtMs = nowMs;
-      this.pick(nowMs);
+      this.follow(picking ? this.pick(nowMs) : this.chosenRoot(nowMs), time);
     }
-    this.job = this.root ? this.describe(this.root) : null;
-    this.members = this.root && membersOf(this.root, this.gpu);
+    this.followed?.update(
+      choice.mode === 'container'
+        ? this.containers.topsOf(choice.id, nowMs)
+        : this.containers.runBy(all.filter(this.isAlive), nowMs),
+      this.gpu,
+    );
     return survey;
   }
 
-  measure(draft: Draft): void {
-    const { members } = this;
-    if (!members) return;
-    writeJobTotals(draft.values, members.all);
-    if (this.gpu) writeJobGpuTotals(draft.values, members.all, draft.machine.gpus, this.gpu);
-    (this.probe ??= this.source.probeJob(this.dataPath)).collect(draft, members);
-  }
-
-  list(): ProcessList {
-    return listProcesses(this.table, this.members?.all ?? [], this.gpu);
-  }
-
-  close(): void {
-    this.follow(undefined);
-  }
-
-  private pick(nowMs: number): void {
-    const candidates = findCandidates(this.table, this.gpu, this.table.get(this.selfPid ?? -1));
-    this.candidates = candidates.slice(0, MAX_CANDIDATES).map(({ root }) => this.describe(root));
-    if (this.choice.mode === 'auto') {
-      this.follow(this.picker.pick(candidates, this.gpu, this.isAlive, nowMs));
-    } else if (this.choice.mode === 'pid' && !this.root && !this.choiceIsGone) {
-      const chosen = this.table.get(this.choice.pid);
-      this.choiceIsGone = !chosen || !this.isAlive(chosen);
-      if (!this.choiceIsGone) this.follow(chosen);
+  measure(draft: Draft, time: number): void {
+    const { followed, table, gpu } = this;
+    if (!followed) return;
+    const { members, probe, rivals } = followed;
+    const { nowMs, values } = draft;
+    writeJobTotals(values, members.all);
+    if (gpu) writeJobGpuTotals(values, members.all, draft.machine.gpus, gpu);
+    try {
+      probe.collect(draft, members);
+    } finally {
+      // A fault in the probe costs some figures, and not the rivals.
+      const overlap = (process: TrackedProcess): number => probe.overlapWith?.(process) ?? 1;
+      const scene = { nowMs, values, table, gpu, members: members.all, overlap };
+      if (nowMs === this.surveyedAtMs) this.events.push(...rivals.update(scene, time));
     }
   }
 
-  private follow(root: TrackedProcess | undefined): void {
-    if (root === this.root) return;
-    this.probe?.close();
-    this.probe = undefined;
-    this.root = root;
-    this.members = undefined;
-    this.job = null;
+  takeEvents(): RecordedEvent[] | undefined {
+    return this.events.length > 0 ? this.events.splice(0) : undefined;
   }
 
-  private readonly isAlive = (process: TrackedProcess): boolean => {
-    const { state, threads } = process.reading;
-    // A process whose main thread has left reads as a zombie while the others go on.
-    return this.table.get(process.pid) === process && (state !== 'zombie' || (threads ?? 1) > 1);
-  };
-
-  private describe(root: TrackedProcess): Job {
-    const { pid, startTime } = root.reading;
-    const inferred = this.gpu?.inferred;
-    const gpuInferred =
-      !!inferred?.size && root.subtree().some((member) => inferred.has(member.pid));
-    return { pid, startTime, name: jobName(root.reading), gpuInferred };
+  list(): ProcessList {
+    return listProcesses(this.table, this.followed?.members.all ?? [], this.gpu);
   }
+
+  /** The job's own rows, when they are due. */
+  listJob(nowMs: number): ProcessRow[] | undefined {
+    const { atMs, times } = this.listed;
+    const due = times < JOB_LIST.atFirst || nowMs - atMs >= JOB_LIST.everyMs;
+    if (!this.followed || !due) return undefined;
+    this.listed = { atMs: nowMs, times: times + 1 };
+    return listJob(this.followed.members.all, this.gpu);
+  }
+
+  close(): void {
+    this.follow(undefined, Date.now());
+  }
+
+  private pick(nowMs: number): TrackedProcess | undefined {
+    const candidates = findCandidates(this.table, this.gpu, this.table.get(this.selfPid ?? -1));
+    this.candidates = candidates
+      .slice(0, MAX_CANDIDATES)
+      .map(({ root }) => describeJob(root, root.subtree(), this.gpu));
+    return this.choice.mode === 'auto'
+      ? this.picker.pick(candidates, this.gpu, this.isAlive, nowMs)
+      : this.chosenRoot(nowMs);
+  }
+
+  private chosenRoot(nowMs: number): TrackedProcess | undefined {
+    const { choice, followed } = this;
+    if (followed || this.choiceIsGone) return followed?.root;
+    let root: TrackedProcess | undefined;
+    if (choice.mode === 'pid') root = this.table.get(choice.pid);
+    else if (choice.mode === 'container') [root] = this.containers.topsOf(choice.id, nowMs);
+    else return undefined;
+    this.choiceIsGone = !root || !this.isAlive(root);
+    return this.choiceIsGone ? undefined : root;
+  }
+
+  private follow(root: TrackedProcess | undefined, time: number): void {
+    if (root === this.followed?.root) return;
+    this.events.push(...(this.followed?.rivals.dismiss(time) ?? []));
+    this.followed?.probe.close();
+    this.followed = root && new FollowedJob(root, this.source.probeJob(this.dataPath));
+    this.listed = { atMs: -Infinity, times: 0 };
+  }
+
+  private readonly isAlive = (process: TrackedProcess): boolean =>
+    this.table.get(process.pid) === process && !hasEnded(process.reading);
 }

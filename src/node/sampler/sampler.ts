@@ -61,9 +61,12 @@ export class Sampler {
     this.gpu.accept(report);
   }
 
-  /** Takes a last frame, unless it would be too short to mean anything. */
+  /** Takes a frame now, or as soon as one would be long enough to mean anything. */
   flush(): void {
-    if (performance.now() - (this.last?.monotonicMs ?? 0) >= QUICK_FRAME_MS / 2) this.sample();
+    this.jobs?.hurry();
+    const earliestMs = (this.last?.monotonicMs ?? 0) + QUICK_FRAME_MS / 2;
+    if (performance.now() >= earliestMs) this.sample();
+    else this.sampleAt(earliestMs);
   }
 
   close(): void {
@@ -104,11 +107,13 @@ export class Sampler {
     const output: SamplerOutput = {};
     const jobs = this.jobWatch();
     if (jobs) {
-      const { watchProcesses } = this.settings;
+      const { watchProcesses, listJob } = this.settings;
       let surveyed = false;
-      run('processes', () => (surveyed = jobs.scan(draft, watchProcesses)));
-      run('job', () => jobs.measure(draft));
+      run('processes', () => (surveyed = jobs.scan(draft, this.settings, instant.wallMs)));
+      run('job', () => jobs.measure(draft, instant.wallMs));
       if (surveyed && watchProcesses) output.processes = jobs.list();
+      if (surveyed && listJob) output.jobProcesses = jobs.listJob(nowMs);
+      output.events = jobs.takeEvents();
     }
     const job = jobs?.job ?? null;
     if (continuous)
@@ -126,9 +131,11 @@ export class Sampler {
       candidates: jobs?.candidates ?? [],
     });
     if (jobs?.choiceIsGone) {
-      this.settings = { ...this.settings, jobChoice: { mode: 'auto' } };
-      jobs.choose(this.settings.jobChoice);
-      output.state = { ...output.state, jobChoice: this.settings.jobChoice };
+      // A recording of one job must not go on with a stranger in its place.
+      const jobChoice = { mode: this.settings.listJob ? 'none' : 'auto' } as const;
+      this.settings = { ...this.settings, jobChoice };
+      jobs.choose(jobChoice);
+      output.state = { ...output.state, jobChoice: { mode: 'auto' } };
     }
     this.emit(output);
   }

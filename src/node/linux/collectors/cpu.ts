@@ -1,10 +1,10 @@
 import { cpuShares, parseCpuStat, type CpuStat } from '../../../core/linux/cpu';
-import { Counters } from '../../../core/rates';
+import { Counters, ratio, sumKnown } from '../../../core/rates';
 import { CollectorFault, type Collector } from '../../source';
 import { pollRequired } from '../files';
 import type { Host } from '../host';
 
-export function cpuCollector({ files }: Host): Collector {
+export function cpuCollector({ files, latest }: Host): Collector {
   const counters = new Counters<CpuStat>();
   return {
     id: 'cpu',
@@ -19,8 +19,11 @@ export function cpuCollector({ files }: Host): Collector {
       values['cpu.iowait'] = shares.iowait;
       values['cpu.steal'] = shares.steal;
       values['cpu.cores'] = stat.cores.size || null;
+      latest.coresTaken.clear();
       for (const [core, ticks] of stat.cores) {
-        values[`cpu.${core}.busy`] = cpuShares(before?.cores.get(core), ticks).busy;
+        const { busy, steal } = cpuShares(before?.cores.get(core), ticks);
+        values[`cpu.${core}.busy`] = busy;
+        latest.coresTaken.set(core, ratio(sumKnown([busy, steal]), 100));
       }
       machine.cores = [...stat.cores.keys()];
     },

@@ -11,7 +11,7 @@ import type { Host } from '../host';
 
 const ARC_STATS = '/proc/spl/kstat/zfs/arcstats';
 
-export function memoryCollector({ files, pageBytes }: Host): Collector {
+export function memoryCollector({ files, pageBytes, latest }: Host): Collector {
   const counters = new Counters<Paging>();
   const hasZfs = files.exists(ARC_STATS);
   return {
@@ -28,6 +28,7 @@ export function memoryCollector({ files, pageBytes }: Host): Collector {
       values['mem.swapUsed'] = memory.swapUsed;
 
       const paging = counters.advance(parsePaging(files.poll('/proc/vmstat')), nowMs);
+      latest.oomKills = paging.after.oomKills;
       values['mem.majorFaults'] = perSecond(paging, (now) => now.majorFaults);
       values['mem.swapIn'] = perSecond(paging, ({ pagesIn }) => pagesIn && pagesIn * pageBytes);
       values['mem.swapOut'] = perSecond(paging, ({ pagesOut }) => pagesOut && pagesOut * pageBytes);

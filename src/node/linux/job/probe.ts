@@ -1,78 +1,88 @@
 import type { JobMembers } from '../../../core/job/members';
+import { ReadTotal } from '../../../core/job/read-total';
 import {
   headroom,
   readGroupMemory,
   readThrottling,
   throttledPercent,
-  type Limit,
   type Throttling,
 } from '../../../core/linux/cgroup';
-import { parseCpuList } from '../../../core/linux/fields';
-import { Counters } from '../../../core/rates';
-import { refreshed } from '../../refreshed';
-import type { Draft, JobProbe } from '../../source';
-
+import type { ProcessReading } from '../../../core/processes/reading';
+import type { TrackedProcess } from '../../../core/processes/table';
+import { Counters, sumKnown } from '../../../core/rates';
+import { CollectorFault, type Draft, type JobProbe, type OomKill } from '../../source';
 import type { Host } from '../host';
+import { Affinity } from './affinity';
+import { GpuAllocation } from './allocation';
 import { DataSetFinder } from './data-set';
+import { GroupAccount } from './group-account';
 import { JobMemory } from './memory';
+import { OomWatch } from './oom';
+import { PlacementWatch, type Placement } from './placement';
 import { WaitSampler } from './waits';
 
-/** Launchers move a job into its cgroup, and pin it, after starting it. */
-const LIMITS_PERIOD_MS = 4000;
-const MAX_AFFINITIES_READ = 32;
-
-interface Allowance {
-  /** By affinity. */
-  cores: number;
-  quota: Limit | null;
-  memory: Limit | null;
+/** The kernel shows a process's disk traffic only to those who may trace it. */
+function isHidden({ readBytes, state, user, own }: ProcessReading): boolean {
+  return readBytes === null && state !== 'zombie' && user !== null && !own;
 }
 
 export class LinuxJobProbe implements JobProbe {
   private readonly waits: WaitSampler;
   private readonly dataSet: DataSetFinder;
   private readonly memory: JobMemory;
-  private readonly throttling = new Counters<Throttling>();
-  private members: JobMembers = { all: [], trainers: [] };
-  private readonly allowance = refreshed(LIMITS_PERIOD_MS, (nowMs) => this.readAllowance(nowMs));
+  private readonly placement: PlacementWatch;
+  private readonly affinity: Affinity;
+  private readonly account: GroupAccount;
+  private readonly allocation: GpuAllocation;
+  private readonly oom: OomWatch;
+  private readonly readTotal = new ReadTotal();
+  private throttling = { directory: '', counters: new Counters<Throttling>() };
 
   constructor(
     private readonly host: Host,
     dataPath?: string,
   ) {
-    this.dataSet = new DataSetFinder(host, dataPath);
     this.waits = new WaitSampler(host.files);
-    this.memory = new JobMemory(host.files);
+    this.dataSet = new DataSetFinder(host, dataPath);
+    this.memory = new JobMemory(host);
+    this.placement = new PlacementWatch(host);
+    this.affinity = new Affinity(host.files);
+    this.account = new GroupAccount(host.files);
+    this.allocation = new GpuAllocation(host.files);
+    this.oom = new OomWatch(host);
   }
 
   collect(draft: Draft, members: JobMembers): void {
     const { nowMs, values } = draft;
-    const { poll } = this.host.files;
-    this.members = members;
-    this.waits.collect(draft, members.trainers);
+    const { all, trainers } = members;
+    const placement = this.placement.of(trainers[0]?.process.pid, nowMs);
+    this.oom.remember(placement, all);
+    const hidden = trainers.some(({ process }) => isHidden(process.reading));
+    if (hidden) this.account.locate(placement, all);
+    else values['job.readTotal'] = this.readTotal.advance(all);
+    const trafficKnown = !hidden || this.account.writeTraffic(draft);
+
+    this.writeCpu(draft, members, placement);
+    this.writeMemoryLimit(draft, placement);
+    this.allocation.collect(draft, trainers);
+    this.waits.collect(draft, trainers);
     this.dataSet.collect(draft, members);
-
-    // The job may be outside the container that we are in, so it starts from the host's figures.
-    const { cores, quota, memory: limit } = this.allowance(nowMs);
-    const usable = Math.min(
-      cores,
-      quota?.amount ?? Infinity,
-      values['cpu.hostCores'] ?? values['cpu.cores'] ?? Infinity,
+    const bytes = (hidden && this.account.memory()) || this.memory.measure(all, nowMs);
+    values['job.mem'] = bytes?.total ?? null;
+    values['job.memHeld'] = bytes?.held ?? null;
+    if (!hidden) return;
+    throw new CollectorFault(
+      'denied',
+      `This is another user’s job. Its owner, or root, would also see ${trafficKnown ? '' : 'its disk traffic, '}what its threads sleep on, and the files that it reads.`,
     );
-    values['job.cpuLimit'] = Number.isFinite(usable) ? usable : null;
-    if (quota)
-      values['job.cpuThrottled'] = throttledPercent(
-        this.throttling.advance(readThrottling(poll, quota.group), nowMs),
-      );
+  }
 
-    const total = values['mem.hostTotal'] ?? values['mem.total'];
-    const available = values['mem.hostAvailable'] ?? values['mem.available'];
-    const binds = limit !== null && limit.amount < (total ?? Infinity);
-    values['job.memLimit'] = binds ? limit.amount : total;
-    values['job.memAvailable'] = binds
-      ? headroom(limit, readGroupMemory(poll, limit.group), available)
-      : available;
-    values['job.mem'] = this.memory.measure(members.all, nowMs);
+  findOomKill(ended: readonly ProcessReading[]): OomKill | null {
+    return this.oom.check(ended);
+  }
+
+  overlapWith({ reading }: TrackedProcess): number {
+    return this.affinity.overlapWith(reading.pid, reading.threads ?? 1);
   }
 
   close(): void {
@@ -80,25 +90,34 @@ export class LinuxJobProbe implements JobProbe {
     this.dataSet.close();
   }
 
-  private readAllowance(nowMs: number): Allowance {
-    const pids = this.members.trainers.map(({ process }) => process.pid);
-    const { quota, memory } = this.host.limitsOf(pids[0] ?? 'self', nowMs);
-    // Ranks, and the threads of a compute pool, may each be pinned to cores of their own.
-    const threads = pids.flatMap((pid) =>
-      this.host.files.list(`/proc/${pid}/task`).map((tid) => `/proc/${pid}/task/${tid}`),
+  private writeCpu({ nowMs, values }: Draft, { trainers }: JobMembers, { quota }: Placement): void {
+    // The job may be outside the container that we are in, so it starts from the host's figures.
+    const online = values['cpu.hostCores'] ?? values['cpu.cores'] ?? Infinity;
+    this.affinity.update(trainers, online, nowMs);
+    const { cores } = this.affinity;
+    const usable = Math.min(cores.size || Infinity, quota?.amount ?? Infinity, online);
+    values['job.cpuLimit'] = Number.isFinite(usable) ? usable : null;
+
+    const taken = sumKnown(Array.from(cores, (core) => this.host.latest.coresTaken.get(core)));
+    const own = values['job.cpu'];
+    values['job.othersCpu'] = taken === null || own == null ? null : Math.max(0, taken - own);
+
+    if (!quota) return;
+    const { directory } = quota.group;
+    if (directory !== this.throttling.directory)
+      this.throttling = { directory, counters: new Counters() };
+    values['job.cpuThrottled'] = throttledPercent(
+      this.throttling.counters.advance(readThrottling(this.host.files.poll, quota.group), nowMs),
     );
-    const allowed = new Set<string>();
-    for (const directory of [
-      ...pids.map((pid) => `/proc/${pid}`),
-      ...threads.slice(0, MAX_AFFINITIES_READ),
-    ]) {
-      const cores = parseCpuList(
-        /^Cpus_allowed_list:(.*)$/m.exec(this.host.files.read(`${directory}/status`) ?? '')?.[1],
-      );
-      for (const core of cores) allowed.add(core);
-      // A main thread free to use several cores has not been pinned by a pool.
-      if (cores.length > 2 && pids.length === 1) break;
-    }
-    return { cores: allowed.size || Infinity, quota, memory };
+  }
+
+  private writeMemoryLimit({ values }: Draft, { memory: limit }: Placement): void {
+    const total = values['mem.hostTotal'] ?? values['mem.total'];
+    const available = values['mem.hostAvailable'] ?? values['mem.available'];
+    const binds = limit !== null && limit.amount < (total ?? Infinity);
+    values['job.memLimit'] = binds ? limit.amount : total;
+    values['job.memAvailable'] = binds
+      ? headroom(limit, readGroupMemory(this.host.files.poll, limit.group), available)
+      : available;
   }
 }
