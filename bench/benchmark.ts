@@ -7,6 +7,9 @@ export interface Settings {
   /** Length of the soak. */
   minutes: number;
   launches: number;
+  /** Of jobs with and without Stallwatch, and the turns that each job takes. */
+  pairs: number;
+  turns: number;
   /** A running job for the visible app to follow, in place of its own pick. */
   pid?: number;
 }

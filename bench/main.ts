@@ -6,8 +6,12 @@ import { actions } from './actions';
 import type { Benchmark, Result, Settings } from './benchmark';
 import { launch } from './launch';
 import { minimised, record, visible } from './overhead';
+import { recording } from './recording';
+import { running } from './running';
+import { slowdown } from './slowdown';
 import { soak } from './soak';
 import { Stage } from './stage';
+import { threads } from './threads';
 import { diagnosing, job, verdict } from './training';
 
 const PROCESSES = 500;
@@ -16,11 +20,15 @@ const BENCHMARKS = {
   visible,
   minimised,
   diagnosing,
+  running,
+  threads,
+  slowdown,
   job,
   launch,
   verdict,
   actions,
   accuracy,
+  recording,
   soak,
 };
 type Name = keyof typeof BENCHMARKS;
@@ -33,6 +41,8 @@ function positive(text: string): number {
 
 async function perform(name: Name, benchmark: Benchmark, settings: Settings): Promise<Result[]> {
   const stage = new Stage();
+  // Whatever the benchmark starts saves its recordings there, and not among the user's.
+  process.env.XDG_DATA_HOME = stage.dir;
   const clear = () => stage.clear();
   process.on('exit', clear);
   try {
@@ -69,6 +79,8 @@ await program
   .option('--seconds <n>', 'length of a measured window', positive, 60)
   .option('--warm-up-seconds <n>', 'time allowed to settle before it', positive, 30)
   .option('--launches <n>', 'launches to take the median of', positive, 7)
+  .option('--pairs <n>', 'pairs of jobs that `slowdown` compares', positive, 12)
+  .option('--turns <n>', 'turns that each of those jobs takes', positive, 6)
   .option('--minutes <n>', 'length of the soak', positive, 30)
   .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)
   .action(async (names: Name[], settings: Settings) => {

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { processTree } from '../e2e/support/process-tree';
 import { electronCommand } from '../e2e/support/runtime';
@@ -55,11 +55,14 @@ export function startGlances(stage: Stage): Subject {
 
 export function startRecord(stage: Stage, args: string[]): Subject {
   // A copy, or its PSS would be flattered by pages shared with the benchmark's own Node.
-  const node = join(stage.dir, 'node');
+  const node = join(mkdtempSync(join(stage.dir, 'record-')), 'node');
   copyFileSync(process.execPath, node);
   const pid = stage.start(node, [CLI, 'record', ...args]);
   return { name: 'Stallwatch', pids: () => processTree(pid) };
 }
+
+/** What goes before a command to run it under Stallwatch. */
+export const RUN = [process.execPath, CLI, 'run', '--'];
 
 export function startApp(stage: Stage, flags: string[]): Subject & { pid: number } {
   const { executable, args } = electronCommand(APP, join(stage.dir, 'profile'), flags);

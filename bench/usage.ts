@@ -75,11 +75,11 @@ function readSubject(subject: Subject) {
   );
 }
 
-/** Measures both over the same window, and prints each one's cost by process. */
-export async function measureSideBySide(
-  subjects: [Subject, Subject],
+/** Measures all over the same window, and prints each one's cost by process. */
+export async function measureSideBySide<const Subjects extends Subject[]>(
+  subjects: Subjects,
   { warmUpSeconds, seconds }: Settings,
-): Promise<[Usage, Usage]> {
+): Promise<{ [Index in keyof Subjects]: Usage }> {
   await sleep(warmUpSeconds * 1000);
   const startedAt = performance.now();
   const befores = subjects.map(readSubject);
@@ -97,5 +97,5 @@ export async function measureSideBySide(
     });
     const totals = [[...before.values()], processes].map((all) => sum(all.map((p) => p.megabytes)));
     return { cpuPercent: sum(processes.map((p) => p.cpuPercent)), megabytes: Math.max(...totals) };
-  }) as [Usage, Usage];
+  }) as { [Index in keyof Subjects]: Usage };
 }
