@@ -11,7 +11,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
-    files: ['src/**/*.{ts,tsx}', 'bench/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', '{bench,lab}/**/*.ts'],
     ignores: ['**/*.test.ts'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -9,9 +9,19 @@ let created = 0;
 export interface Limits {
   cores?: number;
   memoryBytes?: number;
-  /** Caps reads from the disk that holds `path`. */
-  disk?: { path: string; bytesPerSecond: number };
+  /** Caps the disk that holds `path`. */
+  disk?: { path: string } & DiskCaps;
 }
+
+/** Each cap's name in cgroup v1 and v2. `bytesPerSecond` is for reads. */
+const DISK_CAPS = {
+  bytesPerSecond: ['read_bps', 'rbps'],
+  readsPerSecond: ['read_iops', 'riops'],
+  writtenBytesPerSecond: ['write_bps', 'wbps'],
+  writesPerSecond: ['write_iops', 'wiops'],
+};
+
+export type DiskCaps = Partial<Record<keyof typeof DISK_CAPS, number>>;
 
 type Setting = [file: string, text: string];
 
@@ -61,11 +71,8 @@ export function createCgroup({ cores, memoryBytes, disk }: Limits) {
     fs.writeFileSync(join(group(controller), unified ? v2File : v1File), unified ? v2Text : v1Text);
 
   if (cores) {
-    set(
-      'cpu',
-      ['cpu.cfs_quota_us', `${cores * 100_000}`],
-      ['cpu.max', `${cores * 100_000} 100000`],
-    );
+    const quota = Math.round(cores * 100_000);
+    set('cpu', ['cpu.cfs_quota_us', `${quota}`], ['cpu.max', `${quota} 100000`]);
     group('cpuacct');
   }
   if (memoryBytes) {
@@ -73,11 +80,15 @@ export function createCgroup({ cores, memoryBytes, disk }: Limits) {
   }
   if (disk) {
     const device = wholeDiskOf(disk.path);
-    set(
-      'blkio',
-      ['blkio.throttle.read_bps_device', `${device} ${disk.bytesPerSecond}`],
-      ['io.max', `${device} rbps=${disk.bytesPerSecond}`],
-    );
+    for (const [cap, [v1, v2]] of Object.entries(DISK_CAPS)) {
+      const rate = Math.round(disk[cap as keyof DiskCaps] ?? 0);
+      if (!rate) continue;
+      set(
+        'blkio',
+        [`blkio.throttle.${v1}_device`, `${device} ${rate}`],
+        ['io.max', `${device} ${v2}=${rate}`],
+      );
+    }
   }
   return {
     /** The command, made to start inside the limits under the same PID. */
@@ -85,6 +96,10 @@ export function createCgroup({ cores, memoryBytes, disk }: Limits) {
       const script =
         'while [ "$1" != -- ]; do echo $$ > "$1/cgroup.procs"; shift; done; shift; exec "$@"';
       return ['sh', ['-c', script, 'sh', ...groups, '--', ...command]];
+    },
+    /** Moves a running process inside the limits. */
+    admit(pid: number) {
+      for (const folder of groups) fs.writeFileSync(join(folder, 'cgroup.procs'), `${pid}`);
     },
     async remove() {
       for (const folder of groups) {

@@ -1,0 +1,45 @@
+import { diagnose } from '../../src/core/diagnosis/diagnose';
+import { LiveDiagnosis } from '../../src/core/diagnosis/live-diagnosis';
+import { Recording } from '../../src/core/recording/recording';
+import { ALL_TIME } from '../../src/shared/frame';
+import type { History } from '../../src/shared/history';
+import { THREATS, type Diagnosis, type Finding, type Verdict } from '../../src/shared/report';
+import type { Answer } from '../scenario';
+
+/** What Stallwatch says at one time. */
+export interface Moment {
+  time: number;
+  verdict: Verdict | null;
+  findings: Finding[];
+}
+
+export function finalDiagnosis(history: History): Diagnosis {
+  return diagnose(new Recording(history), ALL_TIME);
+}
+
+/** What the window would have shown after each row. */
+export function liveDiagnoses({ columns, rows, events }: History): Moment[] {
+  const live = new LiveDiagnosis();
+  return rows.map(({ end }, at) => {
+    const soFar = {
+      columns,
+      rows: rows.slice(0, at + 1),
+      events: events.filter(({ time }) => time <= end),
+    };
+    return { time: end, ...live.update(new Recording(soFar)) };
+  });
+}
+
+export function isThreat(answer: Answer): boolean {
+  return THREATS.some((threat) => threat === answer);
+}
+
+/** What a user reads first: a death or coming exhaustion, and else the verdict. */
+export function answerOf({ verdict, findings }: Omit<Moment, 'time'>): Answer {
+  return findings.find(({ cause }) => isThreat(cause))?.cause ?? verdict?.cause ?? 'unknown';
+}
+
+export function warningsOf({ verdict, findings }: Omit<Moment, 'time'>): Answer[] {
+  const warns = verdict?.severity === 'notice' || verdict?.severity === 'serious';
+  return [...new Set([...(warns ? [verdict.cause] : []), ...findings.map(({ cause }) => cause)])];
+}
