@@ -3,9 +3,11 @@ import type { Row } from '../shared/history';
 import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Finding, Report, Verdict } from '../shared/report';
 import { diagnose } from './diagnosis/diagnose';
-import { rowsOfMainJob } from './diagnosis/observation';
+import { endAmong, eventsOfJob, rangeOf } from './diagnosis/observation';
+import { subjectOf } from './diagnosis/subject';
 import type { Recording } from './recording/recording';
 import { summarise } from './recording/summary';
+import { summariseSteps } from './steps/summary';
 
 export interface ReportContext {
   machine: Machine;
@@ -22,8 +24,9 @@ export function buildReport(
 ): Report {
   const rows = recording.rowsIn(range);
   const [first, last] = [rows[0], rows.at(-1)];
-  const { job, rows: jobRows } = rowsOfMainJob(rows);
+  const { job, rows: jobRows } = subjectOf(recording, range);
   const rowsFor = (id: string): Row[] => (!id.startsWith('job.') ? rows : job ? jobRows : []);
+  const end = endAmong(eventsOfJob(recording, job, rangeOf(jobRows) ?? range));
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
   return {
     format: 1,
@@ -33,12 +36,12 @@ export function buildReport(
     job: job ? { pid: job.pid, name: job.name, gpuInferred: job.gpuInferred } : null,
     ...diagnose(recording, range),
     ...(context.verdict ? { verdict: context.verdict, findings: context.findings ?? [] } : {}),
-    exit: null,
+    exit: end && { code: end.exitCode, signal: end.signal },
     metrics: Object.fromEntries(
       recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rowsFor(id)))]),
     ),
     collectors: context.health,
-    steps: null,
+    steps: summariseSteps(recording, rows),
     trace: null,
   };
 }

@@ -51,6 +51,7 @@ export class Monitor {
       candidates: [],
       verdict: null,
       findings: [],
+      phases: [],
       intervalMs: options.intervalMs,
       sampler: 'running',
     };
@@ -130,9 +131,10 @@ export class Monitor {
       this.options.amend?.(frame);
       this.recording.append(frame);
       if (this.options.feeds === 'window') {
-        const { verdict, findings } = this.liveDiagnosis.update(this.recording);
+        const { verdict, findings, phases } = this.liveDiagnosis.update(this.recording);
         if (verdict !== this.state.verdict) changes.verdict = verdict;
         if (findings !== this.state.findings) changes.findings = findings;
+        if (phases !== this.state.phases) changes.phases = phases;
       }
       // Only now, so that loading a driver never delays the first figures.
       this.nvml ??= superviseNvml({

@@ -1,32 +1,69 @@
-import type { TimeRange } from '../../shared/frame';
-import type { Cause, Diagnosis, Verdict } from '../../shared/report';
+import { ALL_TIME, type TimeRange } from '../../shared/frame';
+import type { Row } from '../../shared/history';
+import { isSameProcess } from '../../shared/processes';
+import type { Diagnosis, Phase } from '../../shared/report';
 import type { Recording } from '../recording/recording';
-import { observe } from './observation';
-import type { Rule } from './rule';
-import { cpuBound } from './rules/cpu-bound';
-import { diskRead } from './rules/disk-read';
-import { gpuBound } from './rules/gpu-bound';
-import { idle } from './rules/idle';
-import { memoryPressure } from './rules/memory-pressure';
-import { unknown } from './rules/unknown';
-import { vramPressure } from './rules/vram-pressure';
+import { asFindings, findThreats, judge } from './judge';
+import {
+  durationOf,
+  endAmong,
+  eventsOfJob,
+  observe,
+  rangeOf,
+  type Observation,
+} from './observation';
+import { findStartUp } from './phases';
+import { startingUp } from './rules/starting-up';
+import { subjectOf } from './subject';
 
-/** The first that fires decides. Swapping reads from the disk, so memory is asked before the disk. */
-const RULES: Rule[] = [idle, memoryPressure, diskRead, vramPressure, gpuBound, cpuBound];
+/** A program spends its last moments saving and tearing down. */
+const WINDING_DOWN_MS = 1500;
+const LEAST_STEADY_MS = 1900;
 
-export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
-  return { verdict: judge(recording, range), findings: [], phases: [], timeShares: {} };
+function timeSharesOf(recording: Recording, { mean }: Observation): Diagnosis['timeShares'] {
+  return Object.fromEntries(
+    recording.metricIds.flatMap((id) => {
+      const percent = id.startsWith('job.time.') ? mean(id) : null;
+      return percent === null ? [] : [[id, Math.min(1, percent / 100)]];
+    }),
+  );
 }
 
-export function judge(
-  recording: Recording,
-  range: TimeRange,
-  incumbent: Cause | null = null,
-): Verdict {
-  const observation = observe(recording, range, incumbent);
-  for (const rule of RULES) {
-    const verdict = rule(observation);
-    if (verdict) return { ...verdict, recurrence: null, range: null };
-  }
-  return { ...unknown(observation), recurrence: null, range: null };
+function phase(kind: Phase['kind'], rows: Row[]): Phase[] {
+  const range = rangeOf(rows);
+  return range ? [{ kind, ...range }] : [];
+}
+
+/** Judges the steady state of the job that ran longest in this range. */
+export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
+  const { job, rows } = subjectOf(recording, range);
+  const life = job ? recording.rowsIn(ALL_TIME).filter((row) => isSameProcess(row.job, job)) : rows;
+  const startUp = job ? findStartUp(recording, life) : { until: -Infinity, over: true };
+  const ended = job && endAmong(eventsOfJob(recording, job, rangeOf(life) ?? range));
+  const lastWork = ended ? (life.at(-1)?.end ?? 0) - WINDING_DOWN_MS : Infinity;
+
+  const afterStartUp = rows.filter((row) => row.start >= startUp.until);
+  const working = afterStartUp.filter((row) => row.start < lastWork);
+  const steady = durationOf(working) >= LEAST_STEADY_MS ? working : afterStartUp;
+  const tooLittle =
+    ended || afterStartUp.length < rows.length ? durationOf(steady) < LEAST_STEADY_MS : false;
+  const pastUntil = (last: Row | undefined): Row[] =>
+    life.filter((row) => row.start >= startUp.until && row.end <= (last?.end ?? -Infinity));
+
+  const whole = observe(recording, { job, rows, past: pastUntil(rows.at(-1)) });
+  const judged = tooLittle
+    ? whole
+    : observe(recording, { job, rows: steady, past: pastUntil(steady.at(-1)) });
+  const verdicts = tooLittle ? ([startingUp(whole, !!ended)] as const) : judge(judged);
+  return {
+    verdict: verdicts[0],
+    findings: [...findThreats(whole), ...asFindings([...verdicts])],
+    phases: job
+      ? [
+          ...phase('start-up', rows.slice(0, rows.length - afterStartUp.length)),
+          ...phase('steady', steady),
+        ]
+      : [],
+    timeShares: timeSharesOf(recording, judged),
+  };
 }

@@ -40,3 +40,29 @@ export function storageStrainOf({
   ];
   return signs.sort((a, b) => b.share - a.share)[0] ?? null;
 }
+
+const CROWDED = { bytesPerSecond: 5e6, shareOfTraffic: 0.6, busyPercent: 50 };
+
+/** The share of a busy disk's traffic that is other programs', where that is most of it; else 0. */
+export function neighboursOnDisk({ mean, instances, rival }: Observation): number {
+  const [read, written] = [mean('job.read'), mean('job.write')];
+  if (read === null || written === null) return 0;
+  // The job's own writes reach the disk later than they are counted, so others' need a witness.
+  const writes = rival('disk') ? Math.max(0, (mean('disk.write') ?? 0) - written) : 0;
+  const others = Math.max(0, (mean('disk.read') ?? 0) - read) + writes;
+  const share = others / (others + read + written);
+  // With several disks, it is the job's only if no other carries as much as the job reads.
+  const carriers = instances('disk', 'busy').filter(
+    (id) =>
+      (mean(`disk.${id}.read`) ?? 0) + (mean(`disk.${id}.write`) ?? 0) >= (read + written) / 2,
+  );
+  const strained =
+    carriers.length > 0 &&
+    carriers.every((id) => (mean(`disk.${id}.busy`) ?? 0) >= CROWDED.busyPercent);
+  const remote = instances('mount', 'read').some(
+    (id) => (mean(`mount.${id}.read`) ?? 0) >= read / 2 && read > 0,
+  );
+  return strained && !remote && others >= CROWDED.bytesPerSecond && share >= CROWDED.shareOfTraffic
+    ? share
+    : 0;
+}

@@ -1,24 +1,49 @@
+import type { Row } from '../../shared/history';
 import { STALLS } from '../job/time-ledger';
+import { ratio } from '../rates';
+import { fedShare, gpusInUse, unclaimedGpuBusy } from './gpus';
 import type { Observation } from './observation';
 
-const AWAITING: Record<Stall['use'], string> = {
+export type StallUse = (typeof STALLS)[number];
+
+const AWAITING: Record<StallUse, string> = {
   diskRead: 'for the disk',
   diskWrite: 'for its writes to reach the disk',
   memory: 'for memory',
   network: 'for the network',
   workers: 'for its workers',
+  workerStart: 'for its workers to start',
   queued: 'for a core',
 };
 
 export interface Stall {
-  use: (typeof STALLS)[number];
+  use: StallUse;
   share: number;
   awaiting: string;
 }
 
-export function largestStall({ timeShare }: Observation, except?: Stall['use']): Stall | undefined {
+export function largestStall({ timeShare }: Observation, except?: StallUse): Stall | undefined {
   return STALLS.flatMap((use) => {
     const share = timeShare(use);
     return share === null || use === except ? [] : { use, share, awaiting: AWAITING[use] };
   }).sort((a, b) => b.share - a.share)[0];
 }
+
+export function stalledShare({ timeShare }: Observation): number {
+  return STALLS.reduce((sum, use) => sum + (timeShare(use) ?? 0), 0);
+}
+
+/**
+ * The time that a wait costs. A GPU goes on with queued work while the trainer waits, so together
+ * the waits cost no more than its idle share.
+ */
+export function costOf(observation: Observation, waitedShare: number): number {
+  const [gpu] = gpusInUse(observation);
+  const idle = 1 - (gpu ? fedShare(gpu) : unclaimedGpuBusy(observation));
+  return waitedShare * Math.min(1, idle / Math.max(waitedShare, stalledShare(observation), 1e-9));
+}
+
+export const waitIn =
+  ({ valueIn }: Observation, use: StallUse) =>
+  (row: Row): number | null =>
+    ratio(valueIn(`job.time.${use}`, row), 100);

@@ -1,9 +1,10 @@
 import { format } from '../../shared/format';
 import { describeMetric, type MetricId } from '../../shared/metrics';
-import type { Evidence, Verdict } from '../../shared/report';
-import type { GpuState } from './gpus';
+import type { Advice, Evidence, Verdict } from '../../shared/report';
+import { gpusInUse, type GpuState } from './gpus';
 import type { Headroom } from './headroom';
 import type { Observation } from './observation';
+import type { StallUse } from './waits';
 
 export const asPercent = (share: number): string => format(share * 100, 'percent');
 export const asBytes = (bytes: number): string => format(bytes, 'bytes');
@@ -57,6 +58,28 @@ export function citeHeadroom(headroom: Headroom | null): Evidence[] {
   ];
 }
 
-export function advise(...texts: (string | false | null | undefined)[]): Verdict['advice'] {
-  return texts.flatMap((text) => (text ? { text } : []));
+export function citeWait(observation: Observation, use: StallUse, awaited: string): Evidence[] {
+  return cite(
+    observation,
+    `job.time.${use}`,
+    (share) => `Training waits ${awaited} ${share} of the time.`,
+  );
+}
+
+/** How the job's GPU fares, if it has one. */
+export const citeSlowestGpu = (observation: Observation): Evidence[] =>
+  citeGpu(gpusInUse(observation)[0]);
+
+export const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** "GPU 3", or "GPUs 1, 2 and 3". */
+export function nameGpus(ids: string[]): string {
+  return ids.length === 1
+    ? `GPU ${ids[0]}`
+    : `GPUs ${ids.slice(0, -1).join(', ')} and ${ids.at(-1)}`;
+}
+
+export function advise(...items: (Advice | string | false | 0 | null | undefined)[]): Advice[] {
+  return items.flatMap((item) => (!item ? [] : typeof item === 'string' ? { text: item } : item));
 }

@@ -6,18 +6,38 @@ type UseOf<Id> = Id extends `job.time.${infer Use}` ? Use : never;
 export type TimeUse = UseOf<MetricPattern>;
 
 /** The uses of time whose cause lies outside the training thread. */
-export const STALLS = ['diskRead', 'diskWrite', 'memory', 'network', 'workers', 'queued'] as const;
+export const STALLS = [
+  'diskRead',
+  'diskWrite',
+  'memory',
+  'network',
+  'workers',
+  'workerStart',
+  'queued',
+] as const;
 
 /** `storage` is a read or a write, and `ownThreads` are running or queued: counters tell which. */
 type Outcome = Exclude<TimeUse, 'running' | 'queued' | 'diskRead'> | 'storage' | 'ownThreads';
 
 export type ThreadActivity =
-  Exclude<Outcome, 'workers' | 'ownThreads'> | 'running' | 'awaitingThread' | 'awaitingProcess';
+  | Exclude<Outcome, 'workers' | 'workerStart' | 'ownThreads'>
+  | 'running'
+  | 'awaitingThread'
+  | 'awaitingProcess';
 
-export interface Helper {
-  /** A thread of the training process itself, and not of a worker process. */
-  inTrainer: boolean;
-  activity: ThreadActivity;
+/**
+ * `compute` threads do part of the step while the training thread waits, as a backward pass does.
+ * `loader` threads and `worker` processes prepare its data. A `spinner` is an idle compute thread
+ * that keeps its core, so seeing it run says nothing.
+ */
+export type Role = 'compute' | 'loader' | 'worker' | 'spinner';
+
+/** The rest of the job at the moment of a glimpse. Looking costs, so it is done on demand. */
+export interface Surroundings {
+  /** What a fair sample of the threads in these roles do, leaving out those that rest. */
+  atWork(...roles: Role[]): ThreadActivity[];
+  /** Whether this thread, or any of its process, is polling and may be doing so on the network. */
+  pollsNetwork(who: 'self' | 'others'): boolean;
 }
 
 /** Shares of wall time that the scheduler counted exactly. */
@@ -41,7 +61,7 @@ const POLLING = { glimpsesInARow: 12 };
 
 const UNSEEN_TOLERATED = 0.15;
 
-export const isAtWork = ({ activity }: Helper): boolean => AT_WORK.has(activity);
+export const isAtWork = (activity: ThreadActivity): boolean => AT_WORK.has(activity);
 
 /**
  * Accounts for the wall time of a training thread. Running and queued time come from counters,
@@ -60,27 +80,24 @@ export class TimeLedger {
   }
 
   /** If the thread waits for others, the wait is put down to what they are doing at that moment. */
-  glimpse(activity: ThreadActivity, lookAtHelpers: () => Helper[]): void {
+  glimpse(activity: ThreadActivity, around: Surroundings): void {
     this.glimpses++;
-    if (activity === 'running') {
-      this.runningGlimpses++;
-    } else if (activity === 'awaitingThread') {
-      this.follow(lookAtHelpers().filter(isAtWork), 'lock');
-    } else if (activity === 'awaitingProcess') {
-      // Its own threads would be awaited on a lock: any at work now are spinning, or unrelated.
-      this.follow(
-        lookAtHelpers().filter((helper) => isAtWork(helper) && !helper.inTrainer),
-        'sleep',
-      );
-    } else if (activity === 'sleep') {
-      const spinning = (helper: Helper): boolean =>
-        helper.inTrainer && helper.activity === 'running';
-      const atWork = lookAtHelpers().filter(isAtWork);
-      this.sleepsBesideWork = atWork.length > 0 ? this.sleepsBesideWork + 1 : 0;
-      const polling = this.sleepsBesideWork >= POLLING.glimpsesInARow;
-      this.follow(polling ? atWork.filter((helper) => !spinning(helper)) : [], 'sleep');
-    } else {
-      this.add(activity, 1);
+    if (activity === 'running') this.runningGlimpses++;
+    else if (activity === 'awaitingThread') this.followLock(around);
+    else if (activity === 'awaitingProcess') this.followPoll(around);
+    else if (activity === 'sleep') this.followSleep(around);
+    else this.add(activity, 1);
+  }
+
+  /** The latest glimpses were of workers ending or starting. Their waits for a device stay such. */
+  recountAsRestart(glimpses: number): void {
+    let left = glimpses;
+    for (const outcome of ['workers', 'sleep', 'lock', 'ownThreads'] as const) {
+      const moved = Math.min(left, this.waits.get(outcome) ?? 0);
+      if (moved === 0) continue;
+      this.add(outcome, -moved);
+      this.add('workerStart', moved);
+      left -= moved;
     }
   }
 
@@ -115,19 +132,38 @@ export class TimeLedger {
       memory: share('memory'),
       network: share('network'),
       workers: share('workers'),
-      workerStart: 0,
+      workerStart: share('workerStart'),
       lock: share('lock'),
       sleep: share('sleep'),
       stopped: share('stopped'),
     };
   }
 
-  private follow(awaited: Helper[], otherwise: Outcome): void {
-    if (awaited.length === 0) this.add(otherwise, 1);
-    for (const { inTrainer, activity } of awaited) {
-      const computing = inTrainer ? 'ownThreads' : 'workers';
+  private followLock(around: Surroundings): void {
+    if (this.blame(around.atWork('compute'), 'ownThreads')) return;
+    if (this.blame(around.atWork('loader', 'worker'), 'workers')) return;
+    if (around.pollsNetwork('others')) this.add('network', 1);
+    else if (!this.blame(around.atWork('spinner'), 'ownThreads')) this.add('lock', 1);
+  }
+
+  /** Its own threads would be awaited on a lock: any at work now are unrelated. */
+  private followPoll(around: Surroundings): void {
+    if (!this.blame(around.atWork('worker'), 'workers'))
+      this.add(around.pollsNetwork('self') ? 'network' : 'sleep', 1);
+  }
+
+  private followSleep(around: Surroundings): void {
+    const atWork = around.atWork('loader', 'worker');
+    this.sleepsBesideWork = atWork.length > 0 ? this.sleepsBesideWork + 1 : 0;
+    if (this.sleepsBesideWork >= POLLING.glimpsesInARow) this.blame(atWork, 'workers');
+    else this.add('sleep', 1);
+  }
+
+  /** Returns whether there was anyone to blame. */
+  private blame(awaited: ThreadActivity[], computing: Outcome): boolean {
+    for (const activity of awaited)
       this.add(activity === 'running' ? computing : (activity as Outcome), 1 / awaited.length);
-    }
+    return awaited.length > 0;
   }
 
   private add(outcome: Outcome, weight: number): void {

@@ -25,6 +25,7 @@ export interface Sample {
  */
 export class Recording {
   private readonly columns: Map<MetricId, number>;
+  private readonly instances = new Map<string, string[]>();
   private rows: Row[];
   private events: RecordedEvent[];
 
@@ -41,6 +42,19 @@ export class Recording {
     return [...this.columns.keys()];
   }
 
+  /** The `*` of each recorded metric with the pattern `family.*.field`. */
+  instancesOf(family: string, field: string): string[] {
+    const pattern = `${family}.*.${field}`;
+    const found =
+      this.instances.get(pattern) ??
+      this.metricIds
+        .filter((id) => id.startsWith(`${family}.`) && id.endsWith(`.${field}`))
+        .map((id) => id.slice(family.length + 1, -field.length - 1))
+        .filter(Boolean);
+    this.instances.set(pattern, found);
+    return found;
+  }
+
   /** From the first frame to the last; null while there are none. */
   get span(): TimeRange | null {
     const [first, last] = [this.rows[0], this.rows.at(-1)];
@@ -53,7 +67,11 @@ export class Recording {
 
   append(frame: Frame): void {
     const ids = Object.keys(frame.values) as MetricId[];
-    for (const id of ids) if (!this.columns.has(id)) this.columns.set(id, this.columns.size);
+    for (const id of ids) {
+      if (this.columns.has(id)) continue;
+      this.columns.set(id, this.columns.size);
+      this.instances.clear();
+    }
     const mean = new Float64Array(this.columns.size).fill(NaN);
     for (const id of ids) mean[this.columns.get(id) as number] = frame.values[id] ?? NaN;
 
@@ -91,7 +109,12 @@ export class Recording {
   }
 
   valueAt(id: MetricId, time: number): number | null {
-    const value = this.rowAt(time)?.mean[this.columns.get(id) ?? -1] ?? NaN;
+    const row = this.rowAt(time);
+    return row && this.valueIn(id, row);
+  }
+
+  valueIn(id: MetricId, row: Row): number | null {
+    const value = row.mean[this.columns.get(id) ?? -1] ?? NaN;
     return Number.isNaN(value) ? null : value;
   }
 

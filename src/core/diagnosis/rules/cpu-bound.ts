@@ -1,13 +1,15 @@
 import { format } from '../../../shared/format';
 import { ratio } from '../../rates';
 import { gpusInUse } from '../gpus';
-import { NO_LOSS, slack, type Rule } from '../rule';
+import { slack, withoutLoss, type Rule } from '../rule';
 import { largestStall } from '../waits';
 import { advise, asPercent, cite, citeCpu } from '../wording';
 
 const FULLY_BUSY = 0.85;
+/** Libraries start a thread for each physical core, which is half of those that the kernel counts. */
+const BUSY_POOL = { leastCores: 1.25, running: 0.85 };
 /** With every core at work, the job's own loaders put the trainer in the queue now and then. */
-const TOLERATED = { queued: 0.45, queuedUnderQuota: 0.1, otherStall: 0.15 };
+const TOLERATED = { queued: 0.6, otherStall: 0.15, asleep: 0.2 };
 
 /** Full cores are good news only while the training thread is the one that gets them. */
 export const cpuBound: Rule = (observation) => {
@@ -15,26 +17,42 @@ export const cpuBound: Rule = (observation) => {
   const give = slack(observation, 'cpu-bound');
   const cores = mean(job ? 'job.cpuLimit' : 'cpu.cores');
   const busy = job ? ratio(mean('job.cpu'), cores) : ratio(mean('cpu.busy'), 100);
-  if (busy === null || busy < FULLY_BUSY - give || gpusInUse(observation).length > 0) return null;
-  const queued = timeShare('queued');
-  const throttled = (mean('job.cpuThrottled') ?? 0) > 0;
-  if ((queued ?? 0) > TOLERATED[throttled ? 'queuedUnderQuota' : 'queued'] + give) return null;
+  if (busy === null || gpusInUse(observation).length > 0) return null;
+  const [running, queued] = [timeShare('running'), timeShare('queued')];
+  const full = busy >= FULLY_BUSY - give;
+  const pooled =
+    (mean('job.cpu') ?? 0) >= Math.min(BUSY_POOL.leastCores, (cores ?? 0) / 2) &&
+    (running ?? 0) + (queued ?? 0) >= BUSY_POOL.running - give;
+  if ((!full && !pooled) || (queued ?? 0) > TOLERATED.queued + give) return null;
   if ((largestStall(observation, 'queued')?.share ?? 0) > TOLERATED.otherStall + give) return null;
+  // Idle compute threads spin, and keep cores full under a trainer that sleeps.
+  if (
+    (timeShare('sleep') ?? 0) + (timeShare('lock') ?? 0) > TOLERATED.asleep + give &&
+    mean('job.workers') === 0
+  )
+    return null;
 
   const share = asPercent(Math.min(1, busy));
+  const loading = ratio(mean('job.workerCpu'), mean('job.cpu')) ?? 0;
   return {
     cause: 'cpu-bound',
-    confidence: queued === null ? 'low' : 'high',
+    confidence: queued === null ? 'low' : full ? 'high' : 'medium',
     severity: 'ok',
     headline:
       queued === null
         ? `The CPU is ${share} busy, and sets the pace.`
-        : `The job keeps its ${format(cores, 'cores')} ${share} busy. Nothing else is holding it back.`,
-    ...NO_LOSS,
+        : full
+          ? `The job keeps its ${format(cores, 'cores')} ${share} busy. Nothing else is holding it back.`
+          : `The job computes without waiting, on ${format(mean('job.cpu'), 'count')} of its ${format(cores, 'cores')}.`,
+    ...withoutLoss(observation),
     evidence: [
       ...citeCpu(observation),
       ...cite(observation, 'job.time.running', (time) => `Training computes ${time} of the time.`),
     ],
-    advice: advise('To go faster, train on a GPU or on more cores, or make each step cheaper.'),
+    advice: advise(
+      loading >= 0.25 &&
+        `Loading takes ${asPercent(loading)} of its CPU time. Preparing the data once would hand that to training.`,
+      'To go faster, train on a GPU or on more cores, or make each step cheaper.',
+    ),
   };
 };

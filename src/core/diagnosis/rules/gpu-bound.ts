@@ -1,28 +1,36 @@
-import { doubtAbout, gpusInUse } from '../gpus';
-import { NO_LOSS, slack, type Rule } from '../rule';
+import { fedShare, gpusInUse, WAITING_POWER } from '../gpus';
+import { slack, withoutLoss, type Rule } from '../rule';
 import { advise, asPercent, cite, citeGpu } from '../wording';
 
 const FULLY_BUSY = 0.85;
 
 export const gpuBound: Rule = (observation) => {
+  const { job } = observation;
   const gpus = gpusInUse(observation);
   const [slowest] = gpus;
-  if (!slowest || slowest.busy < FULLY_BUSY - slack(observation, 'gpu-bound')) return null;
-  if (gpus.some((gpu) => doubtAbout(observation, gpu))) return null;
+  if (!slowest || fedShare(slowest) < FULLY_BUSY - slack(observation, 'gpu-bound')) return null;
+  // A neighbour that cannot be ruled out may be what keeps it busy.
+  if (gpus.some(({ own }) => own === null)) return null;
   const subject =
     gpus.length === 1 ? 'The GPU is busy' : `All ${gpus.length} GPUs are busy at least`;
+  const mayBeWaiting = gpus.length > 1 && (slowest.power ?? 1) <= WAITING_POWER;
   return {
     cause: 'gpu-bound',
-    confidence: observation.job && !observation.job.gpuInferred ? 'high' : 'medium',
+    confidence: job && !job.gpuInferred && !mayBeWaiting ? 'high' : 'medium',
     severity: 'ok',
-    headline: `${subject} ${asPercent(slowest.busy)} of the time. Nothing else is holding training back.`,
-    ...NO_LOSS,
+    headline: `${subject} ${asPercent(fedShare(slowest))} of the time. Nothing else is holding training back.`,
+    ...withoutLoss(observation),
     evidence: [
       ...citeGpu(slowest),
       ...cite(observation, `gpu.${slowest.id}.power`, (watts) => `It draws ${watts}.`),
     ],
     advice: advise(
-      'To go faster, give the GPU less to do: mixed precision, torch.compile or a smaller model.',
+      mayBeWaiting &&
+        'They draw little power, so part of that time may go to exchanging data over NVLink. A profiler trace would tell.',
+      {
+        text: 'To go faster, give the GPU less to do: mixed precision, torch.compile or a smaller model.',
+        fix: 'with torch.autocast("cuda", dtype=torch.bfloat16):',
+      },
     ),
   };
 };

@@ -1,15 +1,15 @@
 import { gpusInUse } from '../gpus';
-import { NO_LOSS, type Rule } from '../rule';
+import { withoutLoss, type Rule } from '../rule';
 import { readRateOf } from '../storage';
 import { largestStall } from '../waits';
 import { advise, citeCpu, citeGpu } from '../wording';
 
 /** A desktop is never quite still, so a machine is allowed more than a job is. */
-const QUIET = {
+export const QUIET = {
   job: { cores: 0.015, bytesPerSecond: 2e5 },
   machine: { cores: 0.75, bytesPerSecond: 5e6 },
 };
-const QUIET_GPU = 0.05;
+export const QUIET_GPU = 0.05;
 /** A job that is starved does no more than one that is idle, but spends the time waiting. */
 const STARVED = 0.2;
 
@@ -35,10 +35,9 @@ export const idle: Rule = (observation) => {
     gpuBusy >= QUIET_GPU
   )
     return null;
-  if (
-    (largestStall(observation)?.share ?? 0) >= STARVED ||
-    (!job && (mean('mem.pressure') ?? 0) >= STARVED * 100)
-  )
+  // A prompt waits for its terminal in the same kernel function as a socket's reader does.
+  const stall = largestStall(observation, job?.interactive ? 'network' : undefined);
+  if ((stall?.share ?? 0) >= STARVED || (!job && (mean('mem.pressure') ?? 0) >= STARVED * 100))
     return null;
   const stopped = (observation.timeShare('stopped') ?? 0) >= 0.5;
   return {
@@ -46,7 +45,7 @@ export const idle: Rule = (observation) => {
     confidence: 'high',
     severity: 'none',
     headline: job ? `${job.name} is ${stopped ? 'stopped' : 'idle'}.` : 'Nothing is training.',
-    ...NO_LOSS,
+    ...withoutLoss(observation),
     evidence: [...citeCpu(observation), ...citeGpu(gpu)],
     advice: advise(
       stopped && 'Resume it with fg, kill -CONT or docker unpause.',

@@ -1,48 +1,71 @@
 import { format } from '../../../shared/format';
 import type { Verdict } from '../../../shared/report';
-import { doubtAbout, gpusInUse } from '../gpus';
+import { ratio } from '../../rates';
+import { gpusInUse } from '../gpus';
 import type { Observation } from '../observation';
-import { NO_LOSS } from '../rule';
+import { findRecurrence } from '../recurrence';
+import { withoutLoss } from '../rule';
 import { largestStall } from '../waits';
-import { advise, asPercent, cite, citeCpu, citeGpu } from '../wording';
+import { advise, asPercent, cite, citeCpu, citeSlowestGpu } from '../wording';
 
-const NOTABLE_STALL = 0.1;
+const NOTABLE = 0.1;
 
-/** Says what was seen, without naming a cause for it. */
-function describe(observation: Observation): string {
+/** What was seen, then the candidates and the measurement that would decide between them. */
+function describe(observation: Observation): [seen: string, next?: string] {
   const { job, mean, timeShare } = observation;
   const [gpu] = gpusInUse(observation);
   const [stall, running] = [largestStall(observation), timeShare('running')];
-  const doubt = gpu && doubtAbout(observation, gpu);
-  if (gpu && doubt)
-    return `GPU ${gpu.id} is busy ${asPercent(gpu.busy)} of the time, but ${doubt}.`;
-  if (stall && stall.share >= NOTABLE_STALL)
-    return `The job waits ${stall.awaiting} ${asPercent(stall.share)} of the time.`;
+  if (gpu?.own === null)
+    return [
+      `GPU ${gpu.id} is busy ${asPercent(gpu.busy)} of the time, but another process is using it too.`,
+      'The driver does not say whose work that is: gpu-bound or contention. Pausing the other process would decide.',
+    ];
+  if (stall && stall.share >= NOTABLE)
+    return [`The job waits ${stall.awaiting} ${asPercent(stall.share)} of the time.`];
+  const asleep = `It sleeps on something that is not named here: a timer, a lock, another program, or for another user’s job a socket. py-spy dump --pid ${job?.pid} shows the line.`;
   if (gpu)
-    return `GPU ${gpu.id} idles ${asPercent(1 - gpu.busy)} of the time. The cause is not known.`;
-  if (running !== null && running < 1 - NOTABLE_STALL)
-    return `The job computes only ${asPercent(running)} of the time. What it waits for is not known.`;
+    return [
+      `GPU ${gpu.id} idles ${asPercent(1 - gpu.busy)} of the time. The cause is not known.`,
+      running === null
+        ? 'Loading, the network or a small batch could each do this. Training on one batch over and over would rule the first two in or out.'
+        : asleep,
+    ];
+  if (running !== null && running < 1 - NOTABLE)
+    return [
+      `The job computes only ${asPercent(running)} of the time. What it waits for is not known.`,
+      asleep,
+    ];
   if (running !== null)
-    return `No stall found: the job computes ${asPercent(running)} of the time, using ${format(mean('job.cpu'), 'cores')}.`;
-  if (mean(job ? 'job.cpu' : 'cpu.busy') === null) return 'There is too little here to tell.';
+    return [
+      `No stall found: the job computes ${asPercent(running)} of the time, using ${format(mean('job.cpu'), 'cores')}.`,
+    ];
+  if (mean(job ? 'job.cpu' : 'cpu.busy') === null) return ['There is too little here to tell.'];
   return job
-    ? 'Neither the disk, memory nor the CPU is at its limit.'
-    : 'No resource is at its limit, and no job is being watched.';
+    ? ['Neither the disk, memory nor the CPU is at its limit.']
+    : [
+        'No resource is at its limit, and no job is being watched.',
+        'Pick a job, to see what its time goes to.',
+      ];
 }
 
 /** The verdict when no rule gives one. */
-export function unknown(observation: Observation): Omit<Verdict, 'recurrence' | 'range'> {
+export function unknown(observation: Observation): Verdict {
+  const { rows, valueIn } = observation;
   const stall = largestStall(observation);
+  const [headline, next] = describe(observation);
   return {
     cause: 'unknown',
     confidence: 'low',
     severity: 'none',
-    headline: describe(observation),
-    ...NO_LOSS,
+    headline,
+    ...withoutLoss(observation),
+    recurrence: findRecurrence(rows, (row) =>
+      ratio(100 - (valueIn('job.time.running', row) ?? 100), 100),
+    ),
     evidence: [
       ...citeCpu(observation),
-      ...citeGpu(gpusInUse(observation)[0]),
-      ...(stall
+      ...citeSlowestGpu(observation),
+      ...(stall && stall.share >= 0.01
         ? cite(
             observation,
             `job.time.${stall.use}`,
@@ -50,8 +73,6 @@ export function unknown(observation: Observation): Omit<Verdict, 'recurrence' | 
           )
         : []),
     ],
-    advice: advise(
-      !observation.job && observation.seconds > 0 && 'Pick a job, to see what its time goes to.',
-    ),
+    advice: advise(next),
   };
 }

@@ -1,6 +1,6 @@
 import { gpusInUse } from '../gpus';
-import { severityOf, slack, type Rule } from '../rule';
-import { largestStall } from '../waits';
+import { slack, verdictOn, type Rule } from '../rule';
+import { unexplainedIdle } from '../starvation';
 import { advise, asBytes, asPercent, citeGpu } from '../wording';
 
 /** Caching allocators fill VRAM in healthy jobs too, so the GPU must also be held back. */
@@ -19,19 +19,16 @@ export const vramPressure: Rule = (observation) => {
       gpu.busy >= HELD_BACK_BELOW + give
     )
       continue;
-    const lostShare = 1 - gpu.busy;
-    const stall = largestStall(observation);
+    const lostShare = unexplainedIdle(observation, gpu);
     // A GPU that waits for its input would idle however much memory it had.
-    if (stall && stall.share >= lostShare / 2) continue;
+    if (lostShare < (1 - gpu.busy) / 2) continue;
     const others = used - (mean(`job.gpu.${gpu.id}.memUsed`) ?? Infinity);
-    return {
+    return verdictOn(observation, {
       cause: 'vram-pressure',
       // A training thread that never rests may simply be too slow to feed the GPU.
       confidence: (observation.timeShare('running') ?? 1) < 0.9 ? 'medium' : 'low',
-      severity: severityOf(lostShare),
-      headline: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(lostShare)} of the time. Lack of VRAM may be what holds it back.`,
+      problem: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(1 - gpu.busy)} of the time. Lack of VRAM may be what holds it back`,
       lostShare,
-      speedup: null,
       evidence: [
         {
           text: `${asBytes(used)} of its ${asBytes(total)} is in use.`,
@@ -43,10 +40,13 @@ export const vramPressure: Rule = (observation) => {
         others > total / 10 &&
           `Other processes hold ${asBytes(others)} on this GPU. Move or end them.`,
         'To be sure, check that torch.cuda.memory_stats()["num_alloc_retries"] rises. If it does not, the allocator is only caching, and the training loop is what starves the GPU.',
-        'Train in mixed precision, or checkpoint activations, to make room for a larger batch.',
+        {
+          text: 'Train in mixed precision, or checkpoint activations, to make room for a larger batch.',
+          fix: 'with torch.autocast("cuda", dtype=torch.bfloat16):',
+        },
         'If the model is offloaded to RAM, shard it over more GPUs or use one with more memory.',
       ),
-    };
+    });
   }
   return null;
 };

@@ -1,148 +1,127 @@
-import type { Trainer } from '../../../core/job/members';
-import { isAtWork, type Helper, type ThreadActivity } from '../../../core/job/time-ledger';
-import { words } from '../../../core/linux/fields';
-import {
-  parseProcessStat,
-  parseSchedStat,
-  parseState,
-  type Schedule,
-} from '../../../core/linux/process';
-import { classifyThread } from '../../../core/linux/wait-channel';
-import { ratio, rise } from '../../../core/rates';
-import { ABOUT_A_SECOND_MS } from '../../../shared/frame';
+import { isAtWork, type Role, type ThreadActivity } from '../../../core/job/time-ledger';
 import type { Files } from '../files';
 import { lastPidOf } from '../last-pid';
+import { NetworkSockets } from './sockets';
+import { HelperThread } from './thread';
 
-/** A thread that has done nothing for this many surveys is not what the trainer is waiting for. */
-const QUIET_SURVEYS = 5;
 const MAX = {
-  workers: 64,
-  surveyed: 128,
+  awakeSurveyed: 96,
+  quietSurveyed: 64,
+  rolesReviewed: 24,
   glimpsed: 16,
   atWork: 2,
   threadsToRelistBetweenFrames: 256,
 };
+/** Listing is paced by its cost: this many threads a second. */
+const LISTED_PER_SECOND = 500;
 
-interface Thread {
-  directory: string;
-  inTrainer: boolean;
-  cpuSeconds: number;
-  quietSurveys: number;
-  schedule?: Schedule | null;
-}
-
-export function glimpseThread(files: Files, directory: string): ThreadActivity | null {
-  const state = parseState(files.poll(`${directory}/stat`));
-  if (!state || state === 'running') return state ?? null;
-  return classifyThread(state, files.poll(`${directory}/wchan`) ?? '0');
+/** Up to `count` items in turn, going on from where the last round stopped. */
+function inTurn<Item>(items: Item[], round: number, count: number): Item[] {
+  if (items.length <= count) return items;
+  const first = round * count;
+  return Array.from({ length: count }, (_, index) => items[(first + index) % items.length] as Item);
 }
 
 /** The threads that a trainer may be waiting for. The cost is bounded, however many there are. */
 export class HelperThreads {
-  /** Of the time that the trainer's other threads were ready, the share without a core. */
-  queuedShare = 0;
-  private threads = new Map<string, Thread>();
-  private awake: Thread[] = [];
-  private workerPids: number[] = [];
-  private listedAt = '';
-  private surveyedAtMs = -Infinity;
-  private nextToSurvey = 0;
+  awake: HelperThread[] = [];
+  private threads = new Map<string, HelperThread>();
+  private readonly sockets: NetworkSockets;
+  private listedFor = '';
+  private listedAtMs = -Infinity;
+  private round = 0;
 
   constructor(
     private readonly files: Files,
     private readonly trainerPid: number,
-  ) {}
+    private readonly workerPids: () => number[],
+  ) {
+    this.sockets = new NetworkSockets(files, trainerPid);
+  }
 
-  /** Finds out which threads are worth a glimpse. */
-  survey({ workers }: Trainer, nowMs: number): void {
-    if (nowMs - this.surveyedAtMs < ABOUT_A_SECOND_MS) return;
-    this.surveyedAtMs = nowMs;
-    const busiest =
-      workers.length > MAX.workers ? workers.toSorted((a, b) => b.activity - a.activity) : workers;
-    this.workerPids = busiest.slice(0, MAX.workers).map(({ pid }) => pid);
-    this.relist();
-
-    let [running, queued] = [0, 0];
-    const threads = [...this.threads.values()];
-    if (this.nextToSurvey >= threads.length) this.nextToSurvey = 0;
-    for (const thread of threads.slice(this.nextToSurvey, this.nextToSurvey + MAX.surveyed)) {
-      const stat = parseProcessStat(this.files.poll(`${thread.directory}/stat`));
-      const stirred =
-        stat &&
-        (['running', 'blocked'].includes(stat.state) || stat.cpuSeconds !== thread.cpuSeconds);
-      thread.quietSurveys = stirred ? 0 : thread.quietSurveys + 1;
-      thread.cpuSeconds = stat?.cpuSeconds ?? 0;
-      if (!stirred || !thread.inTrainer) continue;
-      const [before, after] = [
-        thread.schedule,
-        parseSchedStat(this.files.poll(`${thread.directory}/schedstat`)),
-      ];
-      thread.schedule = after;
-      running += rise(before?.runningSeconds, after?.runningSeconds) ?? 0;
-      queued += rise(before?.queuedSeconds, after?.queuedSeconds) ?? 0;
+  /** Finds out which threads are worth a glimpse, and how much each works. */
+  survey(nowMs: number): void {
+    if (nowMs - this.listedAtMs >= (this.threads.size / LISTED_PER_SECOND) * 1000) {
+      this.listedAtMs = nowMs;
+      this.relist();
     }
-    this.nextToSurvey += MAX.surveyed;
-    this.queuedShare = ratio(queued, running + queued) ?? 0;
+    const quiet = [...this.threads.values()].filter(({ awake }) => !awake);
+    this.round++;
+    for (const thread of inTurn(this.awake, this.round, MAX.awakeSurveyed)) thread.survey(nowMs);
+    for (const thread of inTurn(quiet, this.round, MAX.quietSurveyed)) thread.survey(nowMs);
     this.findAwake();
   }
 
-  glimpse = (): Helper[] => {
-    const helpers = this.lookAtAwake();
+  reviewRoles(trainerReady: number, onGpu: boolean, nowMs: number): void {
+    const own = this.awake.filter(({ role }) => role !== 'worker');
+    for (const thread of inTurn(own, this.round, MAX.rolesReviewed))
+      thread.reviewRole(trainerReady, onGpu, nowMs);
+  }
+
+  atWork(roles: Role[]): ThreadActivity[] {
+    const found = this.lookAt(roles);
     // Pools and workers that live for one batch come and go between surveys.
     const worthRelisting =
-      helpers.length === 0 && this.threads.size <= MAX.threadsToRelistBetweenFrames;
-    return worthRelisting && this.relist() ? this.lookAtAwake() : helpers;
-  };
+      found.length === 0 &&
+      roles.includes('worker') &&
+      this.threads.size <= MAX.threadsToRelistBetweenFrames;
+    return worthRelisting && this.relist() ? this.lookAt(roles) : found;
+  }
+
+  get trainerHoldsSockets(): boolean {
+    return this.sockets.areHeldBy(this.trainerPid);
+  }
+
+  get anyOwnThreadPolls(): boolean {
+    return this.sample(['loader', 'compute']).some(
+      (thread) => thread.glimpse() === 'awaitingProcess',
+    );
+  }
+
+  private sample(roles: Role[]): HelperThread[] {
+    const threads = this.awake.filter(({ role }) => roles.includes(role));
+    const first = Math.floor(Math.random() * threads.length);
+    return [...threads.slice(first), ...threads.slice(0, first)].slice(0, MAX.glimpsed);
+  }
 
   /** Only the mix of those at work matters, so it stops at a fair sample of them. */
-  private lookAtAwake(): Helper[] {
-    const atWork: Helper[] = [];
-    const first = Math.floor(Math.random() * this.awake.length);
-    for (
-      let seen = 0;
-      seen < Math.min(this.awake.length, MAX.glimpsed) && atWork.length < MAX.atWork;
-      seen++
-    ) {
-      const { directory, inTrainer } = this.awake[(first + seen) % this.awake.length] as Thread;
-      const activity = glimpseThread(this.files, directory);
-      if (activity && isAtWork({ inTrainer, activity })) atWork.push({ inTrainer, activity });
+  private lookAt(roles: Role[]): ThreadActivity[] {
+    const atWork: ThreadActivity[] = [];
+    for (const thread of this.sample(roles)) {
+      const activity = thread.glimpse();
+      if (activity && isAtWork(activity)) atWork.push(activity);
+      else if (activity === 'awaitingProcess' && this.isFetchingWorker(thread))
+        atWork.push('network');
+      if (atWork.length === MAX.atWork) break;
     }
     return atWork;
   }
 
+  /** While the trainer waits, a worker has no reason to idle. */
+  private isFetchingWorker({ role, pid }: HelperThread): boolean {
+    return role === 'worker' && this.sockets.areHeldBy(pid);
+  }
+
   private findAwake(): void {
-    this.awake = [...this.threads.values()].filter(
-      ({ quietSurveys }) => quietSurveys < QUIET_SURVEYS,
-    );
+    this.awake = [...this.threads.values()].filter(({ awake }) => awake);
   }
 
   /** Returns whether it found a new thread. */
   private relist(): boolean {
     const { files, trainerPid, threads: earlier } = this;
-    const state = `${lastPidOf(files)} ${this.workerPids.length}`;
-    if (state === this.listedAt) return false;
-    this.listedAt = state;
-    const children = words(files.poll(`/proc/${trainerPid}/task/${trainerPid}/children`) ?? '');
-    const pids = new Set([
-      trainerPid,
-      ...this.workerPids,
-      ...children.slice(-MAX.workers).map(Number).filter(Boolean),
-    ]);
+    const pids = new Set([trainerPid, ...this.workerPids()]);
+    const state = `${lastPidOf(files)} ${pids.size}`;
+    if (state === this.listedFor) return false;
+    this.listedFor = state;
     this.threads = new Map();
     let found = false;
     for (const pid of pids) {
       for (const tid of files.list(`/proc/${pid}/task`)) {
         if (Number(tid) === trainerPid) continue;
-        const directory = `/proc/${pid}/task/${tid}`;
-        found ||= !earlier.has(directory);
-        // A new one is awake until its first survey says otherwise.
-        const newcomer = {
-          directory,
-          inTrainer: pid === trainerPid,
-          cpuSeconds: 0,
-          quietSurveys: QUIET_SURVEYS - 1,
-        };
-        this.threads.set(directory, earlier.get(directory) ?? newcomer);
+        const known = earlier.get(tid);
+        found ||= !known;
+        const role = pid === trainerPid ? 'compute' : 'worker';
+        this.threads.set(tid, known ?? new HelperThread(files, pid, tid, role));
       }
     }
     this.findAwake();

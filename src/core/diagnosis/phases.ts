@@ -1,0 +1,90 @@
+import type { Row } from '../../shared/history';
+import type { MetricId } from '../../shared/metrics';
+import type { Recording } from '../recording/recording';
+
+/** A process that is first seen older than this has started up unwatched. */
+const YOUNG_MS = 600_000;
+const NEWBORN_MS = 2500;
+/** Imports allocate tens of megabytes for each second of CPU, however slow the disk is. */
+const GROWTH = { codeBytes: 200_000, heapBytesPerCpuSecond: 8e6, heapBytes: 500_000 };
+/** Start-up is over once nothing has been loaded for this long. Paging a library in shows no growth. */
+const SETTLED_AFTER_MS = { usually: 2400, pagingIn: 6000 };
+/** A heap that grows for this long after the last library may be a leak, and is judged. */
+const GROWTH_EXCUSED_MS = 7000;
+/** Start-up is not stretched at the cost of leaving less than this to judge. */
+const LEAST_STEADY_MS = 4000;
+const GPU_AT_WORK_PERCENT = 5;
+const STARTING_WORKERS_PERCENT = 30;
+
+export interface StartUp {
+  /** In epoch milliseconds; the job's first moment if it was already running. */
+  until: number;
+  /** False while it may yet go on. */
+  over: boolean;
+}
+
+type Read = (id: MetricId, row: Row) => number | null;
+
+/** While a program starts, it loads libraries, its heap reaches new highs, and its workers start. */
+function byLoading(read: Read, life: Row[]): StartUp {
+  const [first, last] = [life[0] as Row, life.at(-1) as Row];
+  let [until, loadedAt] = [first.start, first.start];
+  let [code, heap] = [Infinity, Infinity];
+  let workersRunning = false;
+  for (const row of life) {
+    const [codeNow, heapNow] = [read('job.trainer.code', row), read('job.trainer.heap', row)];
+    // A launcher hands over to its ranks, which start afresh.
+    const newborn = (read('job.age', row) ?? Infinity) < NEWBORN_MS;
+    if (newborn || code === Infinity) heap = heapNow ?? Infinity;
+    const cpuSeconds =
+      ((read('job.time.running', row) ?? 100) / 100) * ((row.end - row.start) / 1000);
+    const heapGrew =
+      (heapNow ?? 0) - heap >=
+      Math.max(GROWTH.heapBytes, cpuSeconds * GROWTH.heapBytesPerCpuSecond);
+    const restarting = (read('job.time.workerStart', row) ?? 0) >= STARTING_WORKERS_PERCENT;
+    if (newborn || (codeNow ?? 0) - code >= GROWTH.codeBytes || (restarting && !workersRunning))
+      loadedAt = until = row.end;
+    else if (heapGrew) until = row.end;
+    workersRunning ||=
+      !restarting && (read('job.workers', row) ?? 0) > 0 && !newborn && loadedAt < row.end;
+    code = codeNow ?? code;
+    heap = Math.max(heap, heapNow ?? 0);
+
+    const pagingIn = !!read('job.majorFaults', row) && !workersRunning && until > first.start;
+    if (row.end - until < SETTLED_AFTER_MS[pagingIn ? 'pagingIn' : 'usually']) continue;
+    const brief = until - loadedAt < GROWTH_EXCUSED_MS;
+    return { until: brief || last.end - until >= LEAST_STEADY_MS ? until : loadedAt, over: true };
+  }
+  if (last.end - loadedAt >= GROWTH_EXCUSED_MS) return { until: loadedAt, over: true };
+  return { until, over: until === first.start };
+}
+
+/** When the job began to train, from all the rows that are known of it. */
+export function findStartUp(recording: Recording, life: Row[]): StartUp {
+  const [first, last] = [life[0], life.at(-1)];
+  if (!first || !last) return { until: -Infinity, over: true };
+  const read: Read = (id, row) => recording.valueIn(id, row);
+  const age = life
+    .slice(0, 3)
+    .map((row) => read('job.age', row))
+    .find((known) => known !== null);
+  if ((age ?? 0) > YOUNG_MS) return { until: first.start, over: true };
+
+  const loading = byLoading(read, life);
+  // A counter may be printed long after the first step, so it stands only while enough is left.
+  const began =
+    life.find((row) => read('job.steps', row) !== null) ??
+    life.find((row) => (read('job.gpuBusy', row) ?? 0) > 0 && gpuAtWork(recording, row));
+  if (!began) return loading;
+  const until = began === first ? first.start : began.end;
+  if (until <= loading.until && began !== first) return { until, over: true };
+  return loading.over && until > loading.until && last.end - until >= LEAST_STEADY_MS
+    ? { until, over: true }
+    : loading;
+}
+
+function gpuAtWork(recording: Recording, row: Row): boolean {
+  return recording
+    .instancesOf('gpu', 'busy')
+    .some((id) => (recording.valueIn(`job.gpu.${id}.busy`, row) ?? 0) >= GPU_AT_WORK_PERCENT);
+}

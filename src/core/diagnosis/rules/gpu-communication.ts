@@ -1,0 +1,51 @@
+import { format } from '../../../shared/format';
+import { linkTrafficOf, gpusInUse, WAITING_POWER } from '../gpus';
+import { slack, verdictOn, type Rule } from '../rule';
+import { advise, asPercent, citeGpu } from '../wording';
+
+const FULLY_BUSY = 0.85;
+const EXCHANGING_BYTES_PER_SECOND = 1e8;
+
+/** From outside, an exchange is a busy GPU that draws little power while its links are loaded. */
+export const gpuCommunication: Rule = (observation) => {
+  const give = slack(observation, 'gpu-communication');
+  const gpus = gpusInUse(observation);
+  const [gpu] = gpus;
+  const waiting = gpus.every(
+    ({ busy, power }) =>
+      busy >= FULLY_BUSY - give && power !== null && power <= WAITING_POWER + give,
+  );
+  if (!gpu || !waiting) return null;
+  const link = linkTrafficOf(observation, gpus);
+  if (link.rate < EXCHANGING_BYTES_PER_SECOND) return null;
+  return verdictOn(observation, {
+    cause: 'gpu-communication',
+    confidence: 'low',
+    problem:
+      'The ranks probably spend their time exchanging data: the GPUs read busy, yet draw little power',
+    remedy: 'Exchanging less often',
+    lostShare: null,
+    evidence: [
+      ...citeGpu(gpu),
+      {
+        text: `It draws ${asPercent(gpu.power ?? 0)} of its power limit.`,
+        metrics: [`gpu.${gpu.id}.power`],
+      },
+      {
+        text: `${format(link.rate, 'bytesPerSecond')} goes each way over ${link.name}.`,
+        metrics: link.metrics,
+      },
+    ],
+    advice: advise(
+      'Small kernels draw little power too. A PyTorch profiler trace would decide: look for the time in NCCL kernels.',
+      {
+        text: 'Accumulate gradients over several steps, and exchange them on the last.',
+        fix: 'with model.no_sync():',
+      },
+      {
+        text: 'Check that the GPUs have a direct link, and that NCCL uses it.',
+        fix: 'nvidia-smi topo -m',
+      },
+    ),
+  });
+};

@@ -1,0 +1,70 @@
+import { format } from '../../../shared/format';
+import { coreUseOf, lostToNeighbours, type CoreUse } from '../cores';
+import type { Observation } from '../observation';
+import { isWorthMentioning, verdictOn, type Rule } from '../rule';
+import { around, gainFrom } from '../speedup';
+import { costOf, waitIn } from '../waits';
+import { advise, asPercent, cite, citeCpu, citeSlowestGpu, citeWait, counted } from '../wording';
+
+/** A loader that only just keeps up still stalls now and then. */
+const SPARE_CAPACITY = 1.2;
+
+/** The wait for workers, less the part in which a quota or a neighbour kept them off the cores. */
+function waitForLoader(observation: Observation, cores: CoreUse | null): number {
+  const waited = observation.timeShare('workers') ?? 0;
+  if (!cores) return waited;
+  if (cores.heldBy === 'quota') return waited - cores.workersQueued;
+  return waited - Math.min(cores.workersQueued, lostToNeighbours(observation, cores));
+}
+
+export const loaderCpu: Rule = (observation) => {
+  const { mean } = observation;
+  const cores = coreUseOf(observation);
+  const waited = waitForLoader(observation, cores);
+  if (!isWorthMentioning(observation, 'loader-cpu', costOf(observation, waited))) return null;
+  // The same workers take the cores that the trainer then queues for.
+  const crowdedOut = cores?.heldBy === 'itself' ? (observation.timeShare('queued') ?? 0) : 0;
+  const lostShare = costOf(observation, waited + crowdedOut);
+  const gain = gainFrom(lostShare);
+
+  const workers = Math.max(1, Math.round(mean('job.workers') ?? 1));
+  const threaded = (mean('job.workerThreads') ?? 0) >= workers / 2;
+  const ranks = Math.max(1, Math.round(mean('job.ranks') ?? 1));
+  const working = Math.min(workers, mean('job.workerCpu') ?? workers);
+  const room = Math.floor(
+    Math.min(working + (cores?.idle ?? 0) / ranks + 0.25, (cores?.allowed ?? 0) / ranks - 1),
+  );
+  const wanted = Math.ceil(working * gain * SPARE_CAPACITY);
+  const advised = Math.min(room, wanted);
+  const moreHelp = advised > (threaded ? working + 0.5 : workers);
+  const moreSuffice = moreHelp && advised >= working * gain;
+  return verdictOn(observation, {
+    cause: 'loader-cpu',
+    problem: `Waiting for ${counted(workers, threaded ? 'loader thread' : 'loader worker')} ${asPercent(lostShare)} of the time`,
+    remedy: moreSuffice
+      ? `Using ${advised} workers`
+      : 'Preparing the data once, ahead of training,',
+    lostShare,
+    speedup: around(gain),
+    lostIn: waitIn(observation, 'workers'),
+    evidence: [
+      ...citeWait(observation, 'workers', 'for workers that are computing'),
+      ...cite(observation, 'job.workerBusy', (busy) => `The workers are busy ${busy} of the time.`),
+      ...citeCpu(observation),
+      ...citeSlowestGpu(observation),
+    ],
+    advice: advise(
+      moreHelp
+        ? {
+            text: threaded
+              ? `Python threads take turns on one core, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: load in ${advised} processes instead.`
+              : `${counted(workers, 'worker')} cannot keep up, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: try ${advised}.`,
+            fix: `DataLoader(dataset, num_workers=${advised}, persistent_workers=True)`,
+          }
+        : cores &&
+            `More workers will not help: the job’s ${format(cores.allowed, 'cores')} leave no room for them.`,
+      'Decode, resize or tokenise the data once, and store the result.',
+      'Make what must be done each time cheaper: transform whole batches, on the GPU if there is one.',
+    ),
+  });
+};

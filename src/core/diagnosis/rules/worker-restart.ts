@@ -1,0 +1,42 @@
+import type { Observation } from '../observation';
+import { isWorthMentioning, verdictOn, type Rule } from '../rule';
+import { around, gainFrom } from '../speedup';
+import { costOf, waitIn } from '../waits';
+import { advise, asPercent, cite, citeSlowestGpu, citeWait } from '../wording';
+
+/** Workers that start once are a start-up, or another loader's first use. */
+function startsRepeatedly({ past, valueIn }: Observation): boolean {
+  const starting = past.map((row) => (valueIn('job.workerStarts', row) ?? 0) > 0);
+  const first = starting.indexOf(true);
+  // One set of workers may take two frames to start.
+  return first >= 0 && starting.includes(true, first + 2);
+}
+
+export const workerRestart: Rule = (observation) => {
+  const lostShare = costOf(observation, observation.timeShare('workerStart') ?? 0);
+  if (
+    !isWorthMentioning(observation, 'worker-restart', lostShare) ||
+    !startsRepeatedly(observation)
+  )
+    return null;
+  return verdictOn(observation, {
+    cause: 'worker-restart',
+    problem: `Restarting loader workers takes ${asPercent(lostShare)} of the time`,
+    remedy: 'Keeping them between epochs',
+    lostShare,
+    speedup: around(gainFrom(lostShare)),
+    lostIn: waitIn(observation, 'workerStart'),
+    evidence: [
+      ...citeWait(observation, 'workerStart', 'for workers to end, or for new ones to deliver,'),
+      ...cite(observation, 'job.workerStarts', (rate) => `New workers start at ${rate}.`),
+      ...citeSlowestGpu(observation),
+    ],
+    advice: advise(
+      {
+        text: 'Keep the workers alive, and build the loader once, outside the epoch loop.',
+        fix: 'DataLoader(..., persistent_workers=True)',
+      },
+      'If epochs are only a few batches long, repeat the data set within one.',
+    ),
+  });
+};

@@ -1,0 +1,43 @@
+import type { Row } from '../../../shared/history';
+import { rise } from '../../rates';
+import { gpusHeld } from '../gpus';
+import type { Threat } from '../rule';
+import { advise, asBytes } from '../wording';
+import { forecast, soonest, warnOf } from './forecast';
+
+export const vramExhaustion: Threat = (observation) => {
+  const { valueIn } = observation;
+  return soonest(
+    gpusHeld(observation).map(({ id }) => {
+      const used = (row: Row): number | null => valueIn(`gpu.${id}.memUsed`, row);
+      const coming = forecast(observation, {
+        used,
+        room: (row) => rise(used(row), valueIn(`gpu.${id}.memTotal`, row)),
+      });
+      return (
+        coming &&
+        warnOf(observation, coming, {
+          cause: 'vram-exhaustion',
+          supply: `GPU ${id}’s memory`,
+          grower: 'its use',
+          evidence: [
+            {
+              text: `Its use has not levelled off, and ${asBytes(coming.roomBytes)} is left.`,
+              metrics: [`gpu.${id}.memUsed`],
+            },
+          ],
+          advice: advise(
+            {
+              text: 'Look for tensors that are kept from step to step. A kept loss keeps its whole graph.',
+              fix: 'total += loss.item()',
+            },
+            {
+              text: 'If batches vary in shape, the allocator may be fragmenting.',
+              fix: 'export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True',
+            },
+          ),
+        })
+      );
+    }),
+  );
+};
