@@ -1,105 +1,93 @@
-import picocolors from 'picocolors';
 import { format, formatDuration } from '../shared/format';
-import { describeMetric, type MetricId } from '../shared/metrics';
 import type { Report } from '../shared/report';
+import { drawAdvice, drawFindings, drawJudgement } from './report/judgements';
+import { drawMeters, peakMeters, timeMeters } from './report/meters';
+import { Page, type Terminal } from './report/page';
 import { plainText } from './terminal';
 
-const BAR_WIDTH = 24;
-const LABEL_WIDTH = 25;
-const COLUMN_WIDTH = 12;
-const SEVERITY_COLOURS = { none: 'bold', ok: 'green', notice: 'yellow', serious: 'red' } as const;
-const MACHINE_ROWS: [string, MetricId][] = [
-  ['CPU', 'cpu.busy'],
-  ['Memory', 'mem.used'],
-  ['GPU', 'gpu.busy'],
-  ['VRAM', 'gpu.memUsed'],
-  ['Disk read', 'disk.read'],
-  ['Disk write', 'disk.write'],
-];
-const JOB_ROWS: MetricId[] = [
-  'job.cpu',
-  'job.mem',
-  'job.gpuBusy',
-  'job.gpuMem',
-  'job.read',
-  'job.write',
-];
+function drawTitle(page: Page, { job, machine, durationSeconds }: Report): string[] {
+  const subject = job ? `${job.name} (PID ${job.pid})` : 'no job';
+  const parts = ['Stallwatch', subject, formatDuration(durationSeconds * 1000), machine.hostname];
+  const { width, paint } = page;
+  return page.paragraph(parts.filter(Boolean).join(' · '), { width, style: paint.dim });
+}
 
-export function renderReport(
-  report: Report,
-  terminal: NodeJS.WriteStream,
-  { savedTo }: { savedTo?: string } = {},
-): string {
-  const { verdict, job, metrics } = report;
-  const paint = picocolors.createColors(terminal.isTTY === true && terminal.hasColors());
-  const columns = (label: string, cells: string[]): string =>
-    (
-      label.padEnd(LABEL_WIDTH) + cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')
-    ).trimEnd();
+function drawEnding(page: Page, { exit }: Report): string[] {
+  if (!exit) return [];
+  const { width, paint } = page;
+  const failure = exit.signal
+    ? `The job was killed by ${exit.signal}.`
+    : exit.code && `The job failed with exit code ${exit.code}.`;
+  if (failure) return page.paragraph(failure, { width, style: paint.red });
+  return [paint.dim(exit.code === 0 ? 'The job finished.' : 'The job ended.')];
+}
 
-  function table(title: string, rows: [string, MetricId][]): string[] {
-    const lines = rows.flatMap(([label, id]) => {
-      const { unit, limit } = describeMetric(id);
-      const summary = metrics[id];
-      if (!summary) return [];
-      const ceiling = limit ? [metrics[limit]?.max ?? null] : [];
-      return columns(
-        `  ${label}`,
-        [summary.mean, summary.max, ...ceiling].map((value) => format(value, unit)),
+function describePace({ steps, phases }: Report): string[] {
+  const lines: string[] = [];
+  if (steps) {
+    const { count, perSecond, seconds } = steps;
+    const rate =
+      perSecond > 0 && perSecond < 0.1
+        ? `one every ${formatDuration(1000 / perSecond)}`
+        : `${format(perSecond, 'count')} a second`;
+    lines.push(`${format(count, 'count')} ${count === 1 ? 'step' : 'steps'}, ${rate}`);
+    if (seconds) {
+      const spread = seconds.deviation === null ? '' : ` ± ${asStepTime(seconds.deviation)}`;
+      lines.push(
+        `${asStepTime(seconds.mean)}${spread} each, slowest ${asStepTime(seconds.slowest)}`,
       );
-    });
-    return lines.length > 0 ? [paint.dim(columns(title, ['mean', 'peak', 'limit'])), ...lines] : [];
+    }
   }
+  const startUp = phases.find(({ kind }) => kind === 'start-up');
+  const pace = lines.length > 0 ? [lines.join(' · ')] : [];
+  return startUp ? [...pace, `Start-up took ${formatDuration(startUp.to - startUp.from)}`] : pace;
+}
 
-  const list = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [paint.dim(title), ...lines.map((line) => `  ${plainText(line)}`)] : [];
+function asStepTime(seconds: number): string {
+  return seconds < 0.01 ? format(seconds * 1000, 'milliseconds') : formatDuration(seconds * 1000);
+}
 
-  const timeUses = Object.entries(metrics)
-    .flatMap(([id, { mean }]) =>
-      id.startsWith('job.time.') && mean !== null && mean >= 0.5
-        ? { id: id as MetricId, mean }
-        : [],
-    )
-    .sort((a, b) => b.mean - a.mean)
-    .map(({ id, mean }) => {
-      const bar = '█'.repeat(Math.round((mean / 100) * BAR_WIDTH));
-      return `${describeMetric(id).label.padEnd(LABEL_WIDTH)}${format(mean, 'percent').padStart(4)} ${bar}`;
-    });
-  const missing = Object.entries(report.collectors).flatMap(([id, { state, reason }]) =>
+function notMeasured({ collectors, exit, steps }: Report): string[] {
+  const reasons = Object.entries(collectors).flatMap(([id, { state, reason }]) =>
     // Features that a machine simply lacks are no news, except for the GPU.
     reason && state !== 'starting' && (state !== 'unsupported' || id === 'gpu') ? reason : [],
   );
-  const subject = job ? `${job.name} (PID ${job.pid})` : 'no job';
-  const title = [report.machine.hostname, subject, formatDuration(report.durationSeconds * 1000)]
-    .filter(Boolean)
-    .join(' · ');
-
-  const sections = [
-    [paint.dim(plainText(title))],
-    [
-      paint.bold(paint[SEVERITY_COLOURS[verdict.severity]](plainText(verdict.headline))),
-      paint.dim(`${verdict.cause}, ${verdict.confidence} confidence`),
-    ],
-    list(
-      'Evidence',
-      verdict.evidence.map(({ text }) => text),
-    ),
-    list(
-      'What to try',
-      verdict.advice.map(({ text }) => text),
-    ),
-    job ? list('Where the time went', timeUses) : [],
-    job
-      ? table(
-          'Job',
-          JOB_ROWS.map((id) => [describeMetric(id).label, id]),
-        )
-      : [],
-    table('Machine', MACHINE_ROWS),
-    list('Not measured', missing),
-    list('Saved to', savedTo ? [savedTo] : []),
+  // Only the job's parent learns its exit code, and only it sees the output.
+  const sawNoSteps = !steps && exit?.code === 0;
+  return [
+    ...new Set(reasons),
+    ...(sawNoSteps ? ['No step counter was seen in the output. Try --step-pattern.'] : []),
   ];
-  return `${sections
+}
+
+export function renderReport(
+  report: Report,
+  terminal: Terminal,
+  { savedTo }: { savedTo?: string } = {},
+): string {
+  const page = new Page(terminal);
+  const { verdict, findings } = report;
+  const deaths = findings.filter(({ cause }) => cause === 'oom-killed');
+  const others = findings.filter(({ cause }) => cause !== 'oom-killed' && cause !== verdict.cause);
+  // Beside a death, a verdict of "cannot tell" is noise.
+  const leading = deaths.length > 0 && verdict.cause === 'unknown' ? deaths : [...deaths, verdict];
+  const [time = [], peaks = []] = drawMeters(page, [timeMeters(report), peakMeters(report)]);
+  const paragraphs = (texts: string[], style?: (text: string) => string): string[] =>
+    texts.flatMap((text) => page.paragraph(text, { style }));
+
+  const blocks = [
+    [...drawTitle(page, report), ...drawEnding(page, report)],
+    ...leading.map((judgement) => drawJudgement(page, judgement)),
+    page.section('Also', drawFindings(page, others)),
+    [...page.section('Time', time), ...page.section('Pace', paragraphs(describePace(report)))],
+    page.section('Peaks', peaks),
+    page.section('Try', drawAdvice(page, [...leading, ...others])),
+    [
+      ...page.section('Missing', paragraphs(notMeasured(report), page.paint.dim)),
+      ...page.section('Saved', savedTo ? [plainText(savedTo)] : []),
+    ],
+  ];
+  return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;

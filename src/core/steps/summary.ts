@@ -1,11 +1,44 @@
 import type { Row } from '../../shared/history';
+import type { MetricId } from '../../shared/metrics';
 import type { Report } from '../../shared/report';
-import type { Recording } from '../recording/recording';
-import { knownMsOf, meanOf } from '../recording/summary';
+import type { Recording, Sample } from '../recording/recording';
+import { meanOf, summarise } from '../recording/summary';
 
+type Steps = NonNullable<Report['steps']>;
+
+/** What a rate adds up to. Folding rows keeps this exactly. */
+function totalOf(samples: readonly Sample[]): number {
+  return samples.reduce((sum, { mean, knownMs }) => sum + (mean * knownMs) / 1000, 0);
+}
+
+function stepSeconds(recording: Recording, rows: readonly Row[]): Steps['seconds'] {
+  const total = (id: MetricId): number => totalOf(recording.samples(id, rows));
+  const timed = total('job.stepsTimed');
+  const slowestMs = summarise(recording.samples('job.stepTimeMax', rows)).max;
+  if (timed === 0 || slowestMs === null) return null;
+  const mean = total('job.stepTimeSum') / timed;
+  const variance = Math.max(0, total('job.stepTimeSquares') / timed - mean ** 2);
+  return {
+    mean,
+    deviation: Math.round(timed) > 1 ? Math.sqrt(variance) : null,
+    slowest: slowestMs / 1000,
+  };
+}
+
+/** Null where no step counter was seen by the end of these rows. */
 export function summariseSteps(recording: Recording, rows: readonly Row[]): Report['steps'] {
   const samples = recording.samples('job.steps', rows);
-  const perSecond = meanOf(samples);
-  if (perSecond === null) return null;
-  return { count: Math.round((perSecond * knownMsOf(samples)) / 1000), perSecond, seconds: null };
+  const [first, ...later] = samples;
+  if (!first) return null;
+  // The first steps took an unknown time, so their frame is left out of the rate.
+  const opensTraining =
+    recording.valueAt('job.steps', first.start) === null ||
+    recording.rowAt(first.start)?.start === first.start;
+  const isOneFrame = first.min === first.max;
+  const paced = opensTraining && isOneFrame && totalOf(later) > 0 ? later : samples;
+  return {
+    count: Math.round(totalOf(samples)),
+    perSecond: meanOf(paced) ?? 0,
+    seconds: stepSeconds(recording, rows),
+  };
 }
