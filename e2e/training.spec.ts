@@ -24,6 +24,9 @@ test('finds a PyTorch job on a slow disk, exports a snapshot, and clears once it
       /Waiting for the disk \d+% of the time while .* of RAM sits free/,
     );
 
+    await page.getByRole('tab', { name: 'Diagnosis' }).click();
+    await expect(page.getByRole('article', { name: 'Disk-bound' })).toContainText(/Time lost\d+%/);
+
     await page.getByRole('button', { name: /Export/ }).click();
     const saved = (extension: string) =>
       readdirSync(downloads).find((name) => name.endsWith(extension));

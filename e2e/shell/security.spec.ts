@@ -21,6 +21,7 @@ test('the page is sandboxed and sees only the named API', async ({ running: { ap
   ).toEqual([]);
   expect(await page.evaluate(() => Object.keys(globalThis.window.stallwatch).sort())).toEqual([
     'chooseJob',
+    'copyText',
     'endProcess',
     'exportSnapshot',
     'revealSnapshot',

@@ -2,7 +2,14 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Page } from '@playwright/test';
 import { processRowOf, tab, test } from './support/fixtures';
 import { chart } from './support/pixels';
-import { DISK_VERDICT, processesWith } from './support/training-run';
+import {
+  CHECKPOINTS,
+  DISK_VERDICT,
+  ENDED,
+  LEAK,
+  processesWith,
+  STATE,
+} from './support/training-run';
 
 async function expectNoViolations(page: Page, where: string) {
   // Axe's usual mode opens a second page, which Electron cannot.
@@ -31,12 +38,17 @@ for (const theme of ['light', 'dark']) {
       await expectNoViolations(page, name);
     }
 
-    for (const name of ['Evidence and advice', 'Keyboard shortcuts']) {
-      await page.getByRole('button', { name }).click();
-      await expect(page.getByRole('dialog', { name })).toBeVisible();
-      await expectNoViolations(page, name);
-      await page.keyboard.press('Escape');
-    }
+    await send({ events: [ENDED], state: { findings: [LEAK, ...STATE.findings, CHECKPOINTS] } });
+    await tab(page, 'Diagnosis').click();
+    await expectNoViolations(page, 'Diagnosis');
+    await page.getByRole('button', { name: 'Diagnose this run' }).click();
+    await expectNoViolations(page, 'A selection');
+    await page.keyboard.press('Escape');
+
+    await page.getByRole('button', { name: 'Keyboard shortcuts' }).click();
+    await expect(page.getByRole('dialog')).toBeVisible();
+    await expectNoViolations(page, 'Keyboard shortcuts');
+    await page.keyboard.press('Escape');
 
     await tab(page, 'Processes').click();
     await send({ processes: processesWith({ editor: 0.5, backup: 0 }) });

@@ -2,8 +2,8 @@ import { expect } from '@playwright/test';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reportSchema } from '../../src/shared/report';
-import { figure, tab, test } from './support/fixtures';
-import { DISK_VERDICT, frameAt, RUN_SECONDS } from './support/training-run';
+import { figure, test } from './support/fixtures';
+import { DISK_VERDICT, frameAt, RUN_SECONDS, STATE } from './support/training-run';
 
 test('the verdict changes without moving anything', async ({ replay: { page, send } }) => {
   const verdict = page.getByTestId('verdict');
@@ -20,14 +20,6 @@ test('the verdict changes without moving anything', async ({ replay: { page, sen
   await send({ state: { verdict: { ...DISK_VERDICT, headline: 'Long words. '.repeat(40) } } });
   await expect(verdict).toContainText('Long words.');
   expect(await verdict.boundingBox()).toEqual(box);
-});
-
-test('evidence leads to the page of its metric', async ({ replay: { page } }) => {
-  await page.getByRole('button', { name: 'Evidence and advice' }).click();
-  await expect(page.getByText('Keep the data in RAM')).toBeVisible();
-  await page.getByRole('button', { name: /21 GiB of RAM is available/ }).click();
-  await expect(tab(page, 'Memory')).toHaveAttribute('aria-selected', 'true');
-  await expect(page.getByText('Keep the data in RAM')).toBeHidden();
 });
 
 test('says when figures are stale, and why', async ({ replay: { page, send } }) => {
@@ -68,7 +60,11 @@ test('exports the visible range with the verdict on show', async ({ replay }) =>
   const [json = '', png] = readdirSync(downloads).sort();
   expect(png).toMatch(/\.png$/);
   const report = reportSchema.parse(JSON.parse(readFileSync(join(downloads, json), 'utf8')));
-  expect(report).toMatchObject({ durationSeconds: 60, verdict: DISK_VERDICT });
+  expect(report).toMatchObject({
+    durationSeconds: 60,
+    verdict: DISK_VERDICT,
+    findings: STATE.findings,
+  });
 
   rmSync(downloads, { recursive: true });
   writeFileSync(downloads, 'A file where the folder was.');

@@ -60,7 +60,7 @@ test('one crosshair reads every chart, by pointer and by keyboard', async ({
   const cpu = page.getByRole('slider', { name: 'CPU over time' });
   const readout = (title: string) => chart(page, title).getByTestId('readout');
   await cpu.hover({ position: { x: 20, y: 20 } });
-  await expect(page.getByTestId('readout')).toHaveCount(4);
+  await expect(page.getByTestId('readout')).toHaveCount(5);
   await expect(readout('GPU')).toContainText('Job96%');
   const times = await page.getByTestId('readout').locator('time').allTextContents();
   expect(new Set(times).size).toBe(1);

@@ -2,7 +2,7 @@ import { expect, type Page } from '@playwright/test';
 import { createStandInNvml } from '../../test/support/nvml';
 import { startSyntheticRoot } from '../../test/support/synthetic-root';
 import { figure, replayIn, tab, test } from './support/fixtures';
-import { processesWith } from './support/training-run';
+import { CHECKPOINTS, LEAK, processesWith } from './support/training-run';
 
 const SIZES = [
   { width: 900, height: 600 },
@@ -12,7 +12,8 @@ const SIZES = [
 /** The text of controls, figures and cells that run out of their place. */
 function overflowing(page: Page): Promise<(string | null)[]> {
   return page.evaluate(() => {
-    const parts = 'header button, header select, [role="tabpanel"] dd, [role="gridcell"][title]';
+    const parts =
+      'header button, header select, [role="tabpanel"] dd, article dd, article button, [role="gridcell"][title]';
     return [...document.querySelectorAll(parts)]
       .filter((part) => {
         const spills = part.tagName !== 'SELECT' && part.scrollWidth > part.clientWidth + 1;
@@ -33,7 +34,17 @@ for (const size of SIZES) {
     const headline = page.getByTestId('verdict').getByRole('paragraph');
     expect(await headline.evaluate((it) => it.scrollHeight - it.clientHeight)).toBeLessThan(2);
 
-    for (const title of ['Overview', 'CPU', 'Memory', 'GPU', 'Disk', 'Network', 'Processes']) {
+    await send({ state: { findings: [LEAK, CHECKPOINTS] } });
+    for (const title of [
+      'Overview',
+      'CPU',
+      'Memory',
+      'GPU',
+      'Disk',
+      'Network',
+      'Diagnosis',
+      'Processes',
+    ]) {
       await tab(page, title).click();
       await send({ processes: processesWith({ editor: 0.5, backup: 0.1 }) });
       expect(await overflowing(page), title).toEqual([]);

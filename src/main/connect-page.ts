@@ -1,16 +1,20 @@
-import { ipcMain, nativeTheme, type BrowserWindow } from 'electron';
+import { clipboard, ipcMain, nativeTheme, type BrowserWindow } from 'electron';
+import { Alerts } from '../core/alerts/alerts';
 import { endProcess } from '../node/end-process';
 import type { Monitor } from '../node/monitor';
 import { REQUEST_CHANNEL, UPDATE_CHANNEL } from '../preload/channels';
+import type { Update } from '../shared/api';
+import { notify } from './notify';
 import { PageFeed } from './page-feed';
 import { requestGate } from './request-gate';
 import { snapshotHandlers } from './snapshots';
-import { onVisibilityChange } from './window';
+import { bringForward, onVisibilityChange } from './window';
 
-/** Answers the page's requests. Returns the feed to publish the monitor's updates on. */
-export function connectPage(window: BrowserWindow, monitor: Monitor, root: string): PageFeed {
+/** Answers the page's requests. Returns the way to bring the monitor's updates to the user. */
+export function connectPage(window: BrowserWindow, monitor: Monitor, root: string) {
   const page = window.webContents;
   const feed = new PageFeed(monitor, (update) => page.send(UPDATE_CHANNEL, update));
+  const alerts = new Alerts(monitor);
   page.on('did-navigate', () => feed.forgetPage());
   page.on('render-process-gone', () => feed.forgetPage());
   page.on('destroyed', () => feed.forgetPage());
@@ -23,12 +27,27 @@ export function connectPage(window: BrowserWindow, monitor: Monitor, root: strin
       watchProcesses: (watch) => feed.watchProcesses(watch),
       setInterval: (intervalMs) => monitor.setInterval(intervalMs),
       chooseJob: (choice) => monitor.chooseJob(choice),
-      endProcess: (target) => endProcess(root, target),
+      async endProcess(target) {
+        const outcome = await endProcess(root, target);
+        if (outcome.ok) alerts.userEnded(target);
+        return outcome;
+      },
+      copyText: (text) => clipboard.writeText(text),
       setTheme(theme) {
         nativeTheme.themeSource = theme;
       },
       ...snapshotHandlers(page),
     }),
   );
-  return feed;
+
+  function openDiagnosis(): void {
+    if (window.isDestroyed()) return;
+    bringForward(window);
+    feed.openDiagnosis();
+  }
+
+  return (update: Update): void => {
+    feed.publish(update);
+    for (const alert of alerts.update(update)) notify(alert, openDiagnosis);
+  };
 }

@@ -2,12 +2,12 @@ import { app, session } from 'electron';
 import { join } from 'node:path';
 import { parseMonitorFlags } from '../node/flags';
 import { Monitor } from '../node/monitor';
+import type { Update } from '../shared/api';
 import { registerAppScheme, serveBundle } from './app-protocol';
 import { connectPage } from './connect-page';
 import { reduceFootprint } from './footprint';
 import { disableNetworking, lockDownSession } from './lockdown';
 import { clearDefaultMenu, installMenu } from './menu';
-import type { PageFeed } from './page-feed';
 import { utilityChild } from './utility-child';
 import { openWindow } from './window';
 
@@ -17,6 +17,8 @@ async function start(): Promise<void> {
   const flags = parseMonitorFlags(process.argv.slice(1));
   // Started from a script rather than a package, the app would share Electron's own profile.
   app.setName('Stallwatch');
+  // Windows shows notifications only from an app that has an id.
+  if (process.platform === 'win32') app.setAppUserModelId('app.stallwatch');
   reduceFootprint();
   registerAppScheme();
   disableNetworking();
@@ -24,20 +26,20 @@ async function start(): Promise<void> {
   await app.whenReady();
 
   // The sampler goes first, so that its first interval passes while the window opens.
-  let feed: PageFeed | null = null;
+  let publish: ((update: Update) => void) | null = null;
   const monitor = new Monitor({
     feeds: 'window',
     ...flags,
     launchSampler: utilityChild(join(__dirname, 'sampler.cjs'), 'Stallwatch sampler'),
     launchNvmlReader: utilityChild(join(__dirname, 'nvml-reader.cjs'), 'Stallwatch GPU reader'),
-    onUpdate: (update) => feed?.publish(update),
+    onUpdate: (update) => publish?.(update),
   });
   app.on('will-quit', () => monitor.stop());
   app.on('window-all-closed', () => app.quit());
 
   lockDownSession(session.defaultSession);
   serveBundle(join(__dirname, 'renderer'));
-  feed = connectPage(openWindow(join(__dirname, 'preload.cjs')), monitor, flags.root);
+  publish = connectPage(openWindow(join(__dirname, 'preload.cjs')), monitor, flags.root);
   installMenu({ devTools: !app.isPackaged });
 }
 

@@ -16,6 +16,11 @@ export class PageFeed {
     if (this.subscribed && this.visible) this.send(update);
   }
 
+  /** Sent at once, since the window is on its way back to the screen. */
+  openDiagnosis(): void {
+    if (this.subscribed) this.send({ openDiagnosis: true });
+  }
+
   subscribe(): void {
     this.subscribed = true;
     this.catchUp();

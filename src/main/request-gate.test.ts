@@ -42,6 +42,8 @@ describe('requestGate', () => {
     ['endProcess', { pid: -1, startTime: 1, force: true }],
     ['endProcess', { pid: 7, force: true }],
     ['chooseJob', { mode: 'pid', pid: 1.5 }],
+    ['chooseJob', { mode: 'container', id: '' }],
+    ['copyText', { html: '<b>' }],
     ['revealSnapshot', '/some/path'],
   ])('refuses %s with %j', (name, payload) => {
     const { gate, handler } = gateFor(page);

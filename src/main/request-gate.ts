@@ -13,6 +13,8 @@ export type RequestHandlers = {
   [Name in RequestName]: (payload: Payload<Name>) => Reply<Name> | Promise<Reply<Name>>;
 };
 
+const MAX_COPIED_LENGTH = 10_000;
+
 // Zero and negative numbers would name whole groups of processes.
 const pid = z.int().check(z.positive());
 
@@ -23,12 +25,14 @@ const PAYLOADS: { [Name in RequestName]: z.ZodMiniType<Payload<Name>> } = {
     z.object({ mode: z.literal('auto') }),
     z.object({ mode: z.literal('none') }),
     z.object({ mode: z.literal('pid'), pid }),
+    z.object({ mode: z.literal('container'), id: z.string().check(z.minLength(1)) }),
   ]),
   watchProcesses: z.boolean(),
   endProcess: z.object({ pid, startTime: z.number(), force: z.boolean() }),
   setTheme: z.enum(['system', 'light', 'dark']),
   exportSnapshot: reportSchema,
   revealSnapshot: z.undefined(),
+  copyText: z.string().check(z.maxLength(MAX_COPIED_LENGTH)),
 };
 
 function isRequestName(name: unknown): name is RequestName {

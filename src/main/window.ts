@@ -53,6 +53,11 @@ function reloadAfterCrashes(window: BrowserWindow): void {
   window.on('closed', () => clearTimeout(timer));
 }
 
+export function bringForward(window: BrowserWindow): void {
+  if (window.isMinimized()) window.restore();
+  window.show();
+}
+
 export function onVisibilityChange(
   window: BrowserWindow,
   listener: (visible: boolean) => void,

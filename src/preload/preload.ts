@@ -14,6 +14,7 @@ const api: StallwatchApi = {
   setTheme: request('setTheme'),
   exportSnapshot: request('exportSnapshot'),
   revealSnapshot: () => request('revealSnapshot')(),
+  copyText: request('copyText'),
   subscribe(listener) {
     let hasHistory = false;
     const forward = (_event: unknown, update: Update) => {

@@ -17,6 +17,11 @@ export function sceneOf(frames: Values[], rest: Partial<Scene> = {}): Scene {
     health: {},
     hasJob: false,
     verdict: null,
+    findings: [],
+    phases: [],
+    selection: null,
+    spotlight: null,
+    endings: [],
     ...rest,
   };
 }

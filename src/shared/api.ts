@@ -3,7 +3,7 @@ import type { Frame } from './frame';
 import type { History } from './history';
 import type { HealthByCollector, Machine } from './machine';
 import type { Job, JobChoice, ProcessIdentity, ProcessList, ProcessRow } from './processes';
-import type { Finding, Report, Verdict } from './report';
+import type { Finding, Phase, Report, Verdict } from './report';
 
 export interface LiveState {
   machine: Machine;
@@ -16,6 +16,8 @@ export interface LiveState {
   verdict: Verdict | null;
   /** What is wrong now, in the report's order. */
   findings: Finding[];
+  /** Of the job's life so far. The last is still going on. */
+  phases: Phase[];
   intervalMs: number;
   sampler: 'running' | 'restarting';
 }
@@ -31,6 +33,8 @@ export interface Update {
   processes?: ProcessList;
   /** The job's own processes, every few seconds, for a monitor that was asked to list them. */
   jobProcesses?: ProcessRow[];
+  /** The user has clicked a notification. */
+  openDiagnosis?: true;
 }
 
 export type Theme = 'system' | 'light' | 'dark';
@@ -49,6 +53,8 @@ export interface Requests {
   exportSnapshot(report: Report): Promise<Outcome<{ folder: string; files: string[] }>>;
   /** Shows the latest snapshot in the file manager. */
   revealSnapshot(): Promise<void>;
+  /** Puts text on the clipboard, which the page itself may neither read nor write. */
+  copyText(text: string): Promise<void>;
 }
 
 /** The page's `window.stallwatch`. */

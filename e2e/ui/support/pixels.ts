@@ -17,3 +17,12 @@ export function paintedHeight(page: Page, title: string, fraction: number): Prom
       return top < 0 ? 0 : 1 - Math.floor(top / 4) / height;
     }, fraction);
 }
+
+/** Drags across a chart, between two fractions of its width. */
+export async function dragAcross(page: Page, title: string, from: number, to: number) {
+  const { x, y, width, height } = (await chart(page, title).getByRole('slider').boundingBox())!;
+  await page.mouse.move(x + width * from, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width * to, y + height / 2, { steps: 3 });
+  await page.mouse.up();
+}

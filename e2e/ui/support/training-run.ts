@@ -1,10 +1,11 @@
 import { Recording } from '../../../src/core/recording/recording';
 import { processRow } from '../../../src/renderer/processes/process.test-support';
 import type { LiveState, Update } from '../../../src/shared/api';
+import type { EndEvent } from '../../../src/shared/events';
 import type { Frame } from '../../../src/shared/frame';
 import type { Values } from '../../../src/shared/metrics';
 import type { Job, ProcessList } from '../../../src/shared/processes';
-import type { Verdict } from '../../../src/shared/report';
+import type { Finding, Verdict } from '../../../src/shared/report';
 
 // An invented run, for states that a test machine cannot be put into at will.
 
@@ -26,11 +27,60 @@ export const DISK_VERDICT: Verdict = {
     'Waiting for the disk 71% of the time while 21 GiB of RAM sits free. Caching the data should make it 2.9–3.8× faster.',
   lostShare: 0.71,
   speedup: { low: 2.9, high: 3.8 },
+  recurrence: null,
+  range: { from: START + STALL_SECOND * 1000, to: START + RUN_SECONDS * 1000 },
   evidence: [
     { text: 'The job reads 180 MB/s from storage.', metrics: ['job.read'] },
     { text: '21 GiB of RAM is available.', metrics: ['mem.available'] },
   ],
-  advice: [{ text: 'Keep the data in RAM after the first epoch.' }],
+  advice: [
+    { text: 'Keep the data in RAM after the first epoch.', fix: 'data = [x for x in data]' },
+  ],
+};
+
+export const timeOf = (second: number): number => START + second * 1000;
+
+export const ENDED: EndEvent = {
+  kind: 'end',
+  time: timeOf(RUN_SECONDS),
+  job: JOB,
+  exitCode: 1,
+  signal: null,
+};
+
+export const LEAK: Finding = {
+  ...DISK_VERDICT,
+  cause: 'ram-exhaustion',
+  confidence: 'medium',
+  headline: 'Memory grows by 1.7 GiB a minute, and reaches the job’s limit in about 12 min.',
+  lostShare: null,
+  speedup: null,
+  etaSeconds: 731,
+  range: { from: timeOf(140), to: timeOf(RUN_SECONDS) },
+  evidence: [{ text: 'The job holds 16 GiB, and that floor is rising.', metrics: ['job.memHeld'] }],
+  advice: [
+    { text: 'Keep numbers, not tensors, between steps.', fix: 'losses.append(loss.item())' },
+  ],
+};
+
+export const CHECKPOINTS: Finding = {
+  ...DISK_VERDICT,
+  cause: 'disk-write',
+  severity: 'notice',
+  headline: 'Every 20 s the job stops for 2 s to write.',
+  lostShare: 0.1,
+  speedup: { low: 1.1, high: 1.2 },
+  etaSeconds: null,
+  recurrence: {
+    periodSeconds: 20,
+    gapSeconds: 2,
+    count: 13,
+    gaps: [240, 260, 280, 300].map((end) => ({ from: timeOf(end - 2), to: timeOf(end) })),
+  },
+  evidence: [
+    { text: 'It writes 60 MB/s in each gap.', metrics: ['job.write', 'job.time.diskWrite'] },
+  ],
+  advice: [{ text: 'Save checkpoints less often.' }],
 };
 
 function valuesAt(second: number): Values {
@@ -63,6 +113,9 @@ function valuesAt(second: number): Values {
     'net.send': 8e3,
     'job.cpu': jobCpu,
     'job.mem': 18 * GIB,
+    'job.memHeld': (7.5 + second / 35) * GIB,
+    'job.memLimit': 36 * GIB,
+    'job.age': second * 1000,
     'job.gpuBusy': gpuBusy,
     'job.gpuMem': 16 * GIB,
     'job.gpu.0.busy': gpuBusy,
@@ -70,7 +123,8 @@ function valuesAt(second: number): Values {
     'job.gpu.0.processes': 1,
     'job.read': read,
     'job.write': write,
-    'job.time.running': stalled ? 24 : 100,
+    'job.time.running': write ? 0 : stalled ? 24 : 100,
+    'job.time.diskWrite': write ? (stalled ? 24 : 100) : 0,
     'job.time.diskRead': stalled ? 71 : 0,
     'job.time.workers': stalled ? 5 : 0,
   };
@@ -99,6 +153,11 @@ export const STATE: LiveState = {
   jobChoice: { mode: 'auto' },
   candidates: [JOB],
   verdict: DISK_VERDICT,
+  findings: [{ ...DISK_VERDICT, etaSeconds: null }],
+  phases: [
+    { kind: 'start-up', from: START, to: START + 20_000 },
+    { kind: 'steady', from: START + 20_000, to: START + RUN_SECONDS * 1000 },
+  ],
   // Long, so that a slow test does not find the figures stale.
   intervalMs: 10_000,
   sampler: 'running',

@@ -4,6 +4,7 @@ import { spanOf } from '../state/scene';
 import { unitOf } from './ceiling';
 import styles from './Chart.module.css';
 import { Crosshair } from './Crosshair';
+import { paintBands } from './paint-bands';
 import { paintSeries } from './paint-series';
 import type { Series } from './series';
 import { useCanvas, type Paint } from './use-canvas';
@@ -26,7 +27,10 @@ export function Chart({ title, series, timeLabels = true }: Props) {
   const [ceiling, setCeiling] = useState(0);
   const painted = useRef(0);
   const paint = useCallback<Paint>(
-    (context, { width, height, rem }, { recording, range }) => {
+    (context, size, scene) => {
+      const { width, height, rem } = size;
+      const { recording, range } = scene;
+      paintBands(context, size, scene);
       const previousCeiling = painted.current;
       painted.current = paintSeries(context, {
         recording,

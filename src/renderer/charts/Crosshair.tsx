@@ -1,15 +1,20 @@
-import { useEffect, type KeyboardEvent, type PointerEvent } from 'react';
+import { useEffect, useRef, type KeyboardEvent, type PointerEvent } from 'react';
 import { format } from '../../shared/format';
 import { describeMetric } from '../../shared/metrics';
 import { moveCrosshair, useCrosshair } from '../state/crosshair';
+import { beginSelecting, cancelSelecting, finishSelecting } from '../state/selecting';
 import { useScene, useSceneStore } from '../state/scene';
 import { clamp, timeAt } from '../state/viewport';
 import styles from './Crosshair.module.css';
+import { SelectedBand } from './SelectedBand';
 import type { Series } from './series';
 import { Swatch } from './Swatch';
 import { formatClock } from './time-ticks';
 
 const STEPS_ACROSS = 60;
+/** A press that moves less than this is a click. */
+const LEAST_DRAG_PIXELS = 4;
+const MOST_STACKED_READINGS = 2;
 const STEPS_BY_KEY: Partial<Record<string, number>> = {
   ArrowLeft: -1,
   ArrowRight: 1,
@@ -18,37 +23,84 @@ const STEPS_BY_KEY: Partial<Record<string, number>> = {
   Home: -STEPS_ACROSS,
 };
 
-const hide = () => moveCrosshair(null);
+function hide(): void {
+  cancelSelecting();
+  moveCrosshair(null);
+}
 
-function followPointer({ clientX, currentTarget }: PointerEvent<HTMLElement>): void {
-  const { left, width } = currentTarget.getBoundingClientRect();
-  moveCrosshair(clamp((clientX - left) / width, 0, 1));
+function fractionAt(clientX: number, surface: HTMLElement): number {
+  const { left, width } = surface.getBoundingClientRect();
+  return clamp((clientX - left) / width, 0, 1);
+}
+
+/** Moves the crosshair with the pointer, and selects what is dragged over. */
+function usePointer() {
+  const pressedAt = useRef<number | null>(null);
+  return {
+    onPointerDown({ button, clientX, currentTarget, pointerId }: PointerEvent<HTMLElement>) {
+      if (button !== 0) return;
+      pressedAt.current = clientX;
+      currentTarget.setPointerCapture(pointerId);
+    },
+    onPointerMove({ clientX, currentTarget }: PointerEvent<HTMLElement>) {
+      const from = pressedAt.current;
+      if (from !== null && Math.abs(clientX - from) >= LEAST_DRAG_PIXELS) {
+        pressedAt.current = null;
+        beginSelecting(fractionAt(from, currentTarget));
+      }
+      moveCrosshair(fractionAt(clientX, currentTarget));
+    },
+    onLostPointerCapture() {
+      pressedAt.current = null;
+      finishSelecting();
+    },
+    onPointerLeave: hide,
+  };
 }
 
 function followKeys(event: KeyboardEvent): void {
+  const { anchor, fraction } = useCrosshair.getState();
   if (event.key === 'Escape') hide();
+  if (event.key === 'Enter') {
+    if (anchor === null) beginSelecting(fraction ?? 1);
+    else finishSelecting();
+  }
   const steps = STEPS_BY_KEY[event.key];
   if (!steps) return;
   event.preventDefault();
   const size = event.shiftKey ? 0.1 / STEPS_ACROSS : 1 / STEPS_ACROSS;
-  moveCrosshair(clamp((useCrosshair.getState().fraction ?? 1) + steps * size, 0, 1));
+  moveCrosshair(clamp((fraction ?? 1) + steps * size, 0, 1));
+}
+
+interface Props {
+  title: string;
+  series: Series[];
+  /** The series are parts of a whole, and only the largest are read out. */
+  stacked?: boolean;
 }
 
 /** One chart's part of the shared crosshair. To a screen reader it is a slider through time. */
-export function Crosshair({ title, series }: { title: string; series: Series[] }) {
+export function Crosshair({ title, series, stacked = false }: Props) {
   const fraction = useCrosshair((crosshair) => crosshair.fraction);
   const time = useScene(({ range }) => (fraction === null ? null : timeAt(range, fraction)));
   const { recording, range } = useSceneStore().getState();
+  const pointer = usePointer();
   useEffect(() => hide, []);
 
   const clock = time && formatClock(time, range.to - range.from < 60_000 ? 'tenth' : 'second');
-  const readings =
+  const all =
     time === null
       ? []
-      : series.map((one) => ({
-          ...one,
-          text: format(recording.valueAt(one.id, time), describeMetric(one.id).unit),
-        }));
+      : series.map((one) => {
+          const value = recording.valueAt(one.id, time);
+          return { ...one, size: value ?? 0, text: format(value, describeMetric(one.id).unit) };
+        });
+  const readings = stacked
+    ? all
+        .filter(({ size }) => size >= 1)
+        .sort((a, b) => b.size - a.size)
+        .slice(0, MOST_STACKED_READINGS)
+    : all;
   const spoken = [clock ?? 'Latest', ...readings.map(({ label, text }) => `${label} ${text}`)];
 
   return (
@@ -57,19 +109,25 @@ export function Crosshair({ title, series }: { title: string; series: Series[] }
       role="slider"
       tabIndex={0}
       aria-label={`${title} over time`}
+      aria-description="Enter begins and finishes a selection"
       aria-valuenow={Math.round((fraction ?? 1) * 100)}
       aria-valuetext={spoken.join(', ')}
-      onPointerMove={followPointer}
-      onPointerLeave={hide}
+      {...pointer}
       onKeyDown={followKeys}
       onFocus={({ target }) => target.matches(':focus-visible') && moveCrosshair(fraction ?? 1)}
       onBlur={({ relatedTarget }) => relatedTarget?.role !== 'slider' && hide()}
     >
+      <SelectedBand />
       {fraction !== null && (
         <div className={styles.line} style={{ left: `${fraction * 100}%` }}>
-          <div className={styles.readout} data-flipped={fraction > 0.5} data-testid="readout">
+          <div
+            className={styles.readout}
+            data-flipped={fraction > 0.5}
+            data-stacked={stacked}
+            data-testid="readout"
+          >
             <time>{clock}</time>
-            {time && !recording.rowAt(time) ? (
+            {time && (!recording.rowAt(time) || readings.length === 0) ? (
               <span>Not recorded</span>
             ) : (
               <div className={styles.readings} data-columns={series.length > 3 ? 2 : 1}>

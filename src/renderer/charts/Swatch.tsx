@@ -1,6 +1,8 @@
 import styles from './Chart.module.css';
 import type { Series } from './series';
 
-export function Swatch({ tone, mark }: Pick<Series, 'tone' | 'mark'>) {
-  return <span className={styles.swatch} data-resource={tone} data-mark={mark} />;
+export function Swatch({ tone, mark, shade }: Pick<Series, 'tone' | 'mark' | 'shade'>) {
+  return (
+    <span className={styles.swatch} data-resource={tone} data-mark={mark} data-shade={shade} />
+  );
 }

@@ -10,6 +10,8 @@ export interface Series {
   tone: Tone;
   /** Reads and levels are areas; writes are dashed. */
   mark: 'area' | 'dashed';
+  /** Tells apart series of one hue, in the wait ribbon. */
+  shade?: 'pale' | 'striped';
   /** Draws the metric as a percentage of this one. */
   percentOf?: MetricId;
 }

@@ -1,4 +1,5 @@
 import { formatDuration } from '../../shared/format';
+import type { TimeRange } from '../../shared/frame';
 
 export interface Tick {
   /** From 0 at the left to 1 at the right. */
@@ -12,6 +13,10 @@ export function formatClock(time: number, precision: 'minute' | 'second' | 'tent
   const date = new Date(time);
   const clock = date.toTimeString().slice(0, precision === 'minute' ? 5 : 8);
   return precision === 'tenth' ? `${clock}.${Math.floor(date.getMilliseconds() / 100)}` : clock;
+}
+
+export function formatRange({ from, to }: TimeRange): string {
+  return `${formatClock(from, 'second')}–${formatClock(to, 'second')}`;
 }
 
 /** Ages while live (`end` is null), so the axis stands still; clock times otherwise. */

@@ -17,8 +17,8 @@ export type Paint = (context: CanvasRenderingContext2D, size: CanvasSize, scene:
 const LEAST_PIXELS_MOVED = 0.7;
 
 function differs(scene: Scene, painted: Scene, leastMs: number): boolean {
-  if (scene.recording !== painted.recording) return true;
-  if (scene.range === painted.range) return false;
+  if (scene.recording !== painted.recording || scene.spotlight !== painted.spotlight) return true;
+  if (scene.range === painted.range) return scene.findings !== painted.findings;
   const scrolled = scene.live && painted.live && spanOf(scene) === spanOf(painted);
   return !scrolled || Math.abs(scene.range.to - painted.range.to) >= leastMs;
 }

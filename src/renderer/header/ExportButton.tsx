@@ -48,11 +48,15 @@ export function ExportButton() {
     page.toggleAttribute(EXPORTING, true);
     // The picture is of the window, so whatever floats over it must be off the screen first.
     setOutcome(null);
-    document.querySelector<HTMLElement>('[popover]:popover-open')?.hidePopover();
     await afterPaint();
     await afterPaint();
-    const { recording, range, machine, health, verdict } = store.getState();
-    const report = buildReport(recording, range, { machine, health, verdict });
+    const { recording, range, selection, machine, health, verdict, findings } = store.getState();
+    const report = buildReport(recording, selection ?? range, {
+      machine,
+      health,
+      verdict,
+      findings,
+    });
     setOutcome(await window.stallwatch.exportSnapshot(report).catch(refusalOf));
     page.removeAttribute(EXPORTING);
   }
@@ -65,7 +69,7 @@ export function ExportButton() {
         onClick={() => void exportSnapshot()}
       >
         <Camera aria-hidden />
-        <span className={styles.roomy}>Export snapshot</span>
+        <span className={styles.roomy}>Export</span>
       </Button>
       <div className={styles.announcer} role="status" data-testid="export-status">
         {outcome && <Confirmation outcome={outcome} onDismiss={() => setOutcome(null)} />}

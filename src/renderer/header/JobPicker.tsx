@@ -23,9 +23,13 @@ export function JobPicker() {
     { value: 'none', label: 'No job' },
     ...jobs.map(({ pid, name }) => ({ value: String(pid), label: `${name} (PID ${pid})` })),
   ];
-  const missing = `PID ${value} is not running`;
-  if (!options.some((option) => option.value === value)) options.push({ value, label: missing });
-  const absence = { auto: 'None found', none: 'None', pid: missing }[choice.mode];
+  const chosen = choice.mode === 'container' ? `Container ${choice.id}` : `PID ${value}`;
+  const missing = `${chosen} is not running`;
+  if (!options.some((option) => option.value === value))
+    options.push({ value, label: job ? chosen : missing });
+  const absence = { auto: 'None found', none: 'None', pid: missing, container: missing }[
+    choice.mode
+  ];
 
   return (
     <Select
@@ -33,7 +37,7 @@ export function JobPicker() {
       testId="job-picker"
       options={options}
       value={value}
-      onChange={(chosen) => void window.stallwatch.chooseJob(choiceOf(chosen))}
+      onChange={(picked) => void window.stallwatch.chooseJob(choiceOf(picked))}
     >
       <span className={styles.soft}>Job</span>
       <span className={styles.jobName}>{job?.name ?? absence}</span>

@@ -1,8 +1,8 @@
 import { flushSync } from 'react-dom';
 import { FILTER_ID } from '../processes/Toolbar';
 import { useCrosshair } from '../state/crosshair';
-import { goLive, pan, togglePause, zoom } from '../state/live-scene';
-import { useNavigation } from '../state/navigation';
+import { dismiss, goLive, pan, togglePause, zoom } from '../state/live-scene';
+import { openDiagnosis, useNavigation } from '../state/navigation';
 
 const ZOOM_FACTOR = 2;
 const PAN_SHARE = 0.2;
@@ -22,6 +22,8 @@ const KEYS: Partial<Record<string, () => void>> = {
   End: goLive,
   '1': () => useNavigation.setState({ view: 'performance' }),
   '2': () => useNavigation.setState({ view: 'processes' }),
+  '3': openDiagnosis,
+  Escape: dismiss,
   '?': () => useNavigation.setState({ shortcutsOpen: true }),
   '/': () => {
     flushSync(() => useNavigation.setState({ view: 'processes' }));
@@ -39,7 +41,7 @@ export function listenForShortcuts(): void {
   window.addEventListener('keydown', (event) => {
     const { ctrlKey, metaKey, altKey, defaultPrevented } = event;
     if (ctrlKey || metaKey || altKey || defaultPrevented || belongsToControl(event)) return;
-    const onCharts = useNavigation.getState().view === 'performance';
+    const onCharts = useNavigation.getState().view !== 'processes';
     const action = KEYS[event.key] ?? (onCharts ? TIME_KEYS[event.code] : undefined);
     if (!action) return;
     event.preventDefault();

@@ -9,7 +9,7 @@ import { LaneTitle } from './LaneTitle';
 import { LimitBadge } from './LimitBadge';
 import styles from './Overview.module.css';
 import { shareSeries } from './pages';
-import { TimeShares } from './TimeShares';
+import { WaitLane } from './WaitLane';
 
 interface Extra {
   id: MetricId;
@@ -123,7 +123,7 @@ export function Overview() {
   const gpuNote = gpus.length > 1 && `mean of ${gpus.length}`;
   return (
     <div className={styles.overview}>
-      <TimeShares />
+      <WaitLane />
       <ResourceLane lane={CPU} note={cpuLimited && <LimitBadge />} />
       <ResourceLane lane={MEMORY} note={memoryLimited && <LimitBadge />} />
       {gpus.length > 0 && <ResourceLane lane={GPU} note={gpuNote} />}

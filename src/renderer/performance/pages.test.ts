@@ -14,12 +14,13 @@ const machine: Machine = {
   gpus: [{ id: 'x', name: 'H100', driver: null }],
 };
 
-it('has a figure for every metric that Overview or the core grid does not show', () => {
+it('has a figure for every metric that is not left to Overview, the core grid or evidence', () => {
   const shown = pagesOf(machine, true)
     .flatMap((page) => page.figures.flatMap((group) => group.metrics))
     .flatMap((id) => [id, describeMetric(id).limit]);
   const elsewhere = /^(job\.time\.\w+|cpu\.\*\.busy|gpu\.\w+|job\.gpu(Busy|Mem))$/;
-  const wanted = Object.keys(METRICS).filter((pattern) => !elsewhere.test(pattern));
+  const asEvidence = /^job\.(age|cpuQueued|data|evaluating|rank|step|trainer|worker)/;
+  const wanted = Object.keys(METRICS).filter((id) => !elsewhere.test(id) && !asEvidence.test(id));
   expect(shown).toEqual(expect.arrayContaining(wanted.map((pattern) => pattern.replace('*', 'x'))));
 });
 

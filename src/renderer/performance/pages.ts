@@ -103,7 +103,10 @@ function storageOf(prefix: `${'disk' | 'mount'}.${string}`) {
 export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
   const ofJob = (...ids: MetricId[]) => (hasJob ? ids : null);
   const jobGroup = (metrics: MetricId[], title = 'Job') => (hasJob ? [{ title, metrics }] : []);
-  const jobStorage = jobGroup(['job.read', 'job.write'], 'Job, on all storage');
+  const jobStorage = jobGroup(
+    ['job.read', 'job.write', 'job.readTotal', 'job.dataSize'],
+    'Job, on all storage',
+  );
 
   const cpu: Page = {
     id: 'cpu',
@@ -116,7 +119,7 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
     charts: [{ title: 'Busy', series: shareSeries('cpu', ['cpu.busy'], ofJob('job.cpu')) }],
     figures: [
       machineGroup('cpu', machine.cpuLimited),
-      ...jobGroup(['job.cpu', 'job.processes', 'job.cpuThrottled']),
+      ...jobGroup(['job.cpu', 'job.processes', 'job.cpuThrottled', 'job.othersCpu']),
     ],
   };
 
@@ -135,7 +138,7 @@ export function pagesOf(machine: Machine, hasJob: boolean): Page[] {
     ],
     figures: [
       machineGroup('mem', machine.memoryLimited),
-      ...jobGroup(['job.mem', 'job.memAvailable', 'job.majorFaults']),
+      ...jobGroup(['job.mem', 'job.memHeld', 'job.memAvailable', 'job.majorFaults']),
     ],
   };
 

@@ -2,7 +2,8 @@ import { create } from 'zustand';
 import type { LiveState, Update } from '../../shared/api';
 import { DEFAULT_INTERVAL_MS } from '../../shared/frame';
 import type { ProcessList } from '../../shared/processes';
-import { extendScene, liveScene } from './live-scene';
+import { extendScene, goLive, liveScene } from './live-scene';
+import { openDiagnosis } from './navigation';
 
 const MISSED_FRAMES_UNTIL_STALE = 2;
 const STALE_GRACE_MS = 2000;
@@ -42,6 +43,10 @@ function expectFrame(): void {
 export function acceptUpdate(update: Update): void {
   const { history, frame, state, processes } = update;
   extendScene(update);
+  if (update.openDiagnosis) {
+    goLive();
+    openDiagnosis();
+  }
   if (state) useEngine.setState(state);
   const { live, range } = liveScene.getState();
   if (processes && live) useEngine.setState({ processes: { ...processes, time: range.to } });

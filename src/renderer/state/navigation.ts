@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-export type ViewId = 'performance' | 'processes';
+export type ViewId = 'performance' | 'processes' | 'diagnosis';
 
 export const OVERVIEW = 'overview';
 
@@ -16,6 +16,10 @@ export const useNavigation = create<Navigation>(() => ({
   pageId: OVERVIEW,
   shortcutsOpen: false,
 }));
+
+export function openDiagnosis(): void {
+  useNavigation.setState({ view: 'diagnosis' });
+}
 
 export function openPage(pageId: string): void {
   useNavigation.setState({ view: 'performance', pageId });

@@ -1,5 +1,6 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MAX_SPAN_MS, MIN_SPAN_MS, panned, rangeOf, timeAt, zoomed } from './viewport';
+import { MAX_SPAN_MS, MIN_SPAN_MS, panned, rangeOf, timeAt, zoomed, covering } from './viewport';
 
 const recorded = { from: 1_000_000, to: 1_600_000 };
 const live = { spanMs: 60_000, end: null };
@@ -37,4 +38,22 @@ describe('zooming', () => {
     expect(zoomed(live, 1e-9, null, recorded).spanMs).toBe(MIN_SPAN_MS);
     expect(zoomed(live, 1e9, null, recorded).spanMs).toBe(MAX_SPAN_MS);
   });
+});
+
+it('covers any recorded range, and neither pauses nor resumes to do so', () => {
+  const recorded = { from: 0, to: 7_200_000 };
+  const time = fc.integer({ min: recorded.from, max: recorded.to });
+  fc.assert(
+    fc.property(time, time, fc.option(time), (a, b, end) => {
+      const wanted = { from: Math.min(a, b), to: Math.max(a, b) };
+      const viewport = covering({ spanMs: 60_000, end }, wanted, recorded);
+      const { from, to } = rangeOf(viewport, recorded);
+      expect([from <= wanted.from, to >= wanted.to, viewport.end === null]).toEqual([
+        true,
+        true,
+        end === null,
+      ]);
+    }),
+    { seed: 1 },
+  );
 });

@@ -28,6 +28,18 @@ function endingAt(end: number, spanMs: number, recorded: TimeRange): Viewport {
   return { spanMs, end: clamp(end, recorded.from + spanMs * KEPT_IN_VIEW, recorded.to) };
 }
 
+/** A viewport that shows all of `wanted`: the same one if it does already. Live stays live. */
+export function covering(viewport: Viewport, wanted: TimeRange, recorded: TimeRange): Viewport {
+  const { from, to } = rangeOf(viewport, recorded);
+  const end = Math.min(wanted.to, recorded.to);
+  if (from <= wanted.from && end <= to) return viewport;
+  const live = viewport.end === null;
+  const neededMs = (live ? to : end) - wanted.from;
+  const minutes = Math.ceil((neededMs * (1 + KEPT_IN_VIEW)) / 60_000);
+  const spanMs = clamp(minutes * 60_000, MIN_SPAN_MS, MAX_SPAN_MS);
+  return live ? { spanMs, end: null } : endingAt(end + (spanMs - neededMs) / 2, spanMs, recorded);
+}
+
 /** Moves by a share of the span; negative is into the past. */
 export function panned(viewport: Viewport, share: number, recorded: TimeRange): Viewport {
   const { to } = rangeOf(viewport, recorded);

@@ -1,0 +1,27 @@
+import { formatDuration } from '../../shared/format';
+import { THREATS, type Finding } from '../../shared/report';
+
+type Threat = Finding & { cause: (typeof THREATS)[number] };
+
+const WARNINGS: Record<Threat['cause'], string> = {
+  'oom-killed': 'Killed for lack of memory',
+  'ram-exhaustion': 'RAM runs out',
+  'vram-exhaustion': 'VRAM runs out',
+  'shm-exhaustion': '/dev/shm fills up',
+  'disk-full': 'The disk fills up',
+};
+
+export function isThreat(finding: Finding): finding is Threat {
+  return THREATS.some((threat) => threat === finding.cause);
+}
+
+/** No finer than a forecast deserves. */
+export function formatTimeLeft(seconds: number): string {
+  const step = seconds < 60 ? 5 : seconds < 3600 ? 60 : 600;
+  return formatDuration(Math.max(1, Math.round(seconds / step)) * step * 1000);
+}
+
+/** A threat in a few words, such as "RAM runs out in 12 min". */
+export function warningOf({ cause, etaSeconds }: Threat): string {
+  return WARNINGS[cause] + (etaSeconds === null ? '' : ` in ${formatTimeLeft(etaSeconds)}`);
+}

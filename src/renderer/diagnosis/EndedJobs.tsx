@@ -1,0 +1,34 @@
+import { Flag, OctagonX } from 'lucide-react';
+import { formatDuration } from '../../shared/format';
+import { formatClock } from '../charts/time-ticks';
+import { Button } from '../controls/Button';
+import { select } from '../state/live-scene';
+import { useScene } from '../state/scene';
+import styles from './DiagnosisView.module.css';
+
+export function EndedJobs() {
+  const endings = useScene((scene) => scene.endings);
+  const selection = useScene((scene) => scene.selection);
+  if (endings.length === 0) return null;
+  return (
+    <section className={styles.panel} aria-label="Ended jobs">
+      <h2 className={styles.heading}>Ended jobs</h2>
+      <ul className={styles.endings}>
+        {endings.map(({ job, time, range, watchedMs, outcome, failed }) => (
+          <li key={`${job.pid}:${time}`} data-severity={failed ? 'serious' : 'none'}>
+            {failed ? <OctagonX aria-hidden /> : <Flag aria-hidden />}
+            <p>
+              <b>{job.name}</b> {outcome}
+              <span className={styles.quiet}>
+                At {formatClock(time, 'second')}, watched for {formatDuration(watchedMs)}
+              </span>
+            </p>
+            <Button disabled={selection === range} onClick={() => select(range)}>
+              {selection === range ? 'On show' : 'Diagnose this run'}
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,73 @@
+import { Hourglass } from 'lucide-react';
+import { useCallback, useState } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { format, formatDuration } from '../../shared/format';
+import { describeMetric, type MetricId } from '../../shared/metrics';
+import { Ribbon } from '../charts/Ribbon';
+import { Swatch } from '../charts/Swatch';
+import { rankWaits, waitPercents, WAITS } from '../charts/waits';
+import { useScene } from '../state/scene';
+import { LaneTitle } from './LaneTitle';
+import styles from './WaitLane.module.css';
+
+const RECENT_MS = 10_000;
+
+function Absence() {
+  const text = useScene(({ hasJob, health }) =>
+    hasJob
+      ? (health.job?.reason ?? 'No wait states have been measured for this job.')
+      : 'No job. Start one, or pick one above, to see its share in colour.',
+  );
+  return <p className={styles.absence}>{text}</p>;
+}
+
+/** The latest shares, then whatever else the ribbon shows. */
+function Legend({ painted }: { painted: MetricId[] }) {
+  const percents = useScene(
+    useShallow(({ recording, range, selection }) =>
+      waitPercents(recording, selection ?? { from: range.to - RECENT_MS, to: range.to }),
+    ),
+  );
+  const hasGaps = useScene(({ findings }) => findings.some(({ recurrence }) => recurrence));
+  const recent = rankWaits(percents);
+  const earlier = WAITS.filter(
+    ({ id }) => painted.includes(id) && !recent.some((wait) => wait.id === id),
+  ).map((wait) => ({ ...wait, percent: null }));
+  if (recent.length + earlier.length === 0) return <Absence />;
+  return (
+    <ul className={styles.legend}>
+      {[...recent, ...earlier].map((wait) => (
+        <li key={wait.id} title={describeMetric(wait.id).help}>
+          <Swatch {...wait} />
+          {wait.label} {wait.percent !== null && <b>{format(wait.percent, 'percent')}</b>}
+        </li>
+      ))}
+      {hasGaps && (
+        <li title="Shaded on the charts below">
+          <i className={styles.gap} />
+          Recurring gap
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function WaitLane() {
+  const selected = useScene((scene) => scene.selection !== null);
+  const [painted, setPainted] = useState<MetricId[]>([]);
+  const onPaint = useCallback(
+    (shown: MetricId[]) =>
+      setPainted((before) => (before.join() === shown.join() ? before : shown)),
+    [],
+  );
+  return (
+    <section className={styles.lane} aria-label="Where the job’s time goes">
+      <LaneTitle label="Job’s time" Icon={Hourglass} tone="rest" />
+      <Ribbon onPaint={onPaint} />
+      <p className={styles.period}>
+        {selected ? 'In the selection' : `Last ${formatDuration(RECENT_MS)}`}
+      </p>
+      <Legend painted={painted} />
+    </section>
+  );
+}
