@@ -98,11 +98,11 @@ os.wait(); go()`,
 it('names what takes the job’s core', async () => {
   const pin = 'os.sched_setaffinity(0, [max(os.sched_getaffinity(0))]); print()\n';
   const job = await python(`${pin}time.sleep(60)`);
-  await python(`${pin}os.fork(); os.fork()\nwhile True: pass`);
+  const { pid } = await python(`${pin}os.fork(); os.fork()\nwhile True: pass`);
   const live = sampleLive(job.pid, 1000);
-  await eventually(() => live.events('rival')).toMatchObject([
-    { resource: 'cpu', rival: { name: 'python3' } },
-  ]);
+  await eventually(() => live.events('rival')).toContainEqual(
+    expect.objectContaining({ resource: 'cpu', rival: { pid, name: 'python3' } }),
+  );
   expect(live.latest('job.othersCpu')).toBeCloseTo(1, 0);
 });
 

@@ -79,7 +79,7 @@ export class MemoryEstimate {
     const members = sweep.map(({ member }) => member);
     const lastRate = this.copiedPerFault[1] ?? 0;
     this.copiedPerFault = [0, 0];
-    const expected = this.estimate(members).held;
+    const expected = this.estimate(members);
     const [comparable, overlap, faults] = [
       this.sameMembers,
       this.overlap(),
@@ -88,10 +88,13 @@ export class MemoryEstimate {
     this.sharing = new Map(sweep.map((swept) => [swept.member.pid, sharingOf(swept)]));
     this.bequeathed = 0;
     this.sameMembers = true;
-    const { held } = this.estimate(members);
+    const { held, total } = this.estimate(members);
     const rate = ratio(Math.max(0, overlap - this.overlap()), faults) ?? 0;
     if (comparable) this.copiedPerFault = [lastRate, Math.min(this.pageBytes, rate)];
-    return Math.abs(held - expected) > Math.max(SLIGHT.bytes, held * SLIGHT.ofHeld);
+    return (
+      Math.abs(held - expected.held) > Math.max(SLIGHT.bytes, held * SLIGHT.ofHeld) ||
+      Math.abs(total - expected.total) > total * SLIGHT.ofResident
+    );
   }
 
   /** Whether something has happened that may have changed what is shared. */

@@ -197,10 +197,12 @@ export class LinuxProcesses implements ProcessSource {
       isInterpreter(reading)
     ) {
       framework.checkAtMs = Infinity;
+      // Forks are many, and seldom load what their parent did not.
+      const slowing = reading.forked ? 4 : 1.5;
       this.details.checkForFramework(reading.pid, (loaded) => {
         framework.loaded = loaded;
         framework.checkAtMs = nowMs + framework.waitMs;
-        framework.waitMs = Math.min(FRAMEWORK_CHECK_MS.last, framework.waitMs * 1.5);
+        framework.waitMs = Math.min(FRAMEWORK_CHECK_MS.last, framework.waitMs * slowing);
       });
     }
     for (

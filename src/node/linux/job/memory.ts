@@ -106,13 +106,15 @@ export class JobMemory {
   private async sweep(): Promise<Sweep> {
     // Until its cost is known, so that the next does not start as this one is collected.
     this.pace.everyMs = Math.max(this.pace.everyMs, PACE.inDoubt.leastMs);
-    const began = performance.now();
+    const [beganMs, usage] = [performance.now(), process.cpuUsage()];
     const swept = [];
     for (const member of this.members) {
       const text = await this.host.files.readInBackground(`/proc/${member.pid}/smaps_rollup`);
       const rollup = parseMemoryRollup(text);
       if (rollup) swept.push({ member, rollup });
     }
-    return { swept, tookMs: performance.now() - began };
+    // Beside a job that fills every core, most of the wall time is spent waiting for one.
+    const { user, system } = process.cpuUsage(usage);
+    return { swept, tookMs: Math.min(performance.now() - beganMs, (user + system) / 1000) };
   }
 }

@@ -46,11 +46,11 @@ export class OomWatch {
   check(ended: readonly ProcessReading[]): OomKill | null {
     const { files, latest } = this.host;
     // The frame's count was read before the scan, so it may be older than a death.
-    const machineKills =
-      ended.length > 0 ? parsePaging(files.poll('/proc/vmstat')).oomKills : latest.oomKills;
+    const lost = ended.some(({ pid }) => this.members.some((member) => member.pid === pid));
+    const machineKills = lost ? parsePaging(files.poll('/proc/vmstat')).oomKills : latest.oomKills;
     const onMachine = rise(this.machineKills, machineKills);
     this.machineKills = machineKills;
-    if (onMachine === 0 || (onMachine === null && ended.length === 0)) return null;
+    if (onMachine === 0 || (onMachine === null && !lost)) return null;
 
     const groupKills = readOomKills(files.read, this.placement?.memoryGroups ?? []);
     const inGroup = rise(this.groupKills, groupKills);
