@@ -31,6 +31,7 @@ export function timeSpent(shares: Record<string, number>): Values {
     'memory',
     'network',
     'workers',
+    'workerStart',
     'lock',
     'sleep',
   ];

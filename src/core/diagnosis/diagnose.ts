@@ -45,8 +45,9 @@ export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
   const afterStartUp = rows.filter((row) => row.start >= startUp.until);
   const working = afterStartUp.filter((row) => row.start < lastWork);
   const steady = durationOf(working) >= LEAST_STEADY_MS ? working : afterStartUp;
+  const wholeRun = !!ended && rows.length >= life.length;
   const tooLittle =
-    ended || afterStartUp.length < rows.length ? durationOf(steady) < LEAST_STEADY_MS : false;
+    (wholeRun || afterStartUp.length < rows.length) && durationOf(steady) < LEAST_STEADY_MS;
   const pastUntil = (last: Row | undefined): Row[] =>
     life.filter((row) => row.start >= startUp.until && row.end <= (last?.end ?? -Infinity));
 
@@ -54,7 +55,7 @@ export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
   const judged = tooLittle
     ? whole
     : observe(recording, { job, rows: steady, past: pastUntil(steady.at(-1)) });
-  const verdicts = tooLittle ? ([startingUp(whole, !!ended)] as const) : judge(judged);
+  const verdicts = tooLittle ? ([startingUp(whole, wholeRun)] as const) : judge(judged);
   return {
     verdict: verdicts[0],
     findings: [...findThreats(whole), ...asFindings([...verdicts])],
