@@ -56,10 +56,8 @@ describe.skipIf(!existsSync(CAPTURES))('captures of real machines', () => {
       runningSeconds: 0.411605849,
       queuedSeconds: 0.093680043,
     });
-    expect(parseMemoryRollup(of('26231/smaps_rollup'))).toMatchObject({
-      residentBytes: 29_948 * 1024,
-      proportionalBytes: 29_944 * 1024,
-    });
+    const { anonymous, shared, file } = parseMemoryRollup(of('26231/smaps_rollup'))!.proportional;
+    expect(anonymous + shared + file).toBeCloseTo(29_944 * 1024);
     expect(parseProcessStat(of('584/stat'))?.name).toBe('(a b ) ( c d) ');
     expect(parseProcessStat(of('26232/stat'))).toMatchObject({ name: 'ata_sff', kernel: true });
   });

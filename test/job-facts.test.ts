@@ -4,10 +4,12 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { checkMonitorFlags } from '../src/node/flags';
-import { canLimit, createCgroup, type Limits } from './support/cgroup';
+import { canLimit } from './support/cgroup';
 import { recordJson, startJob } from './support/cli';
 import { createContainer, standInEngine } from './support/container';
+import { limitedTo, scratchFolder } from './support/for-one-test';
 import { eventually, sampleLive } from './support/live-sampler';
+import { createStandInNvml } from './support/nvml';
 
 const MIB = 2 ** 20;
 /** `go()` prints a line, and waits for SIGUSR1. */
@@ -25,18 +27,6 @@ const script = (code: string, ...args: string[]) => [
 ];
 const python = (code: string, ...args: string[]) =>
   startJob('python3', script(code, ...args).slice(1));
-
-function scratchFolder() {
-  const folder = fs.mkdtempSync('/var/tmp/stallwatch-test-');
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-function limitedTo(limits: Limits) {
-  const cgroup = createCgroup(limits);
-  onTestFinished(cgroup.remove);
-  return cgroup;
-}
 
 /** Starts watching, and lets the job go on once its memory is known. */
 async function watchThenGo(pid: number | undefined) {
@@ -95,15 +85,18 @@ os.wait(); go()`,
   await eventually(() => live.latest('job.readTotal')).toBeGreaterThanOrEqual(20 * MIB);
 });
 
-it('names what takes the job’s core', async () => {
+it('names what takes the job’s core', async ({ skip }) => {
   const pin = 'os.sched_setaffinity(0, [max(os.sched_getaffinity(0))]); print()\n';
   const job = await python(`${pin}time.sleep(60)`);
-  const { pid } = await python(`${pin}os.fork(); os.fork()\nwhile True: pass`);
-  const live = sampleLive(job.pid, 1000);
-  await eventually(() => live.events('rival')).toContainEqual(
-    expect.objectContaining({ resource: 'cpu', rival: { pid, name: 'python3' } }),
-  );
+  const { pid } = await python(`${pin}while True: pass`);
+  const [live, hog] = [sampleLive(job.pid, 1000), sampleLive(pid, 1000)];
+  await eventually(() => hog.series('job.cpu').length).toBeGreaterThan(5);
   expect(live.latest('job.othersCpu')).toBeCloseTo(1, 0);
+  skip(Math.min(...hog.series('job.cpu').slice(1)) < 0.6, 'Something else is using that core.');
+  await eventually(() => live.events('rival').at(-1)).toMatchObject({
+    resource: 'cpu',
+    rival: { pid, name: 'python3' },
+  });
 });
 
 it.each([
@@ -122,7 +115,7 @@ it.each([
 
 describe.skipIf(!canLimit())('under real limits', () => {
   const BALLOON = "b'x' * (2 << 30)";
-  const inside = (cgroup: ReturnType<typeof createCgroup>, code: string) =>
+  const inside = (cgroup: ReturnType<typeof limitedTo>, code: string) =>
     startJob(...cgroup.wrap(script(code)));
 
   it.each([true, false])('a flush finds the root’s OOM kill (group kept: %s)', async (kept) => {
@@ -184,6 +177,39 @@ describe.skipIf(!canLimit())('under real limits', () => {
 });
 
 const canContain = canLimit() && spawnSync('unshare', ['--pid', '--fork', 'true']).status === 0;
+
+it.skipIf(!canContain)('sees the room in the job’s own /dev/shm', async () => {
+  const fill = 'mount -t tmpfs -o size=64m shm /dev/shm && head -c 8M /dev/zero > /dev/shm/batch';
+  const job = await startJob('unshare', ['-m', 'sh', '-c', `${fill} && echo && exec sleep 60`]);
+  const live = sampleLive(job.pid);
+  await eventually(() => live.latest('job.shmUsed')).toBe(8 * MIB);
+  expect(live.latest('job.shmTotal')).toBe(64 * MIB);
+});
+
+it('sees the room where the job writes, and not where it stands', async () => {
+  const folder = scratchFolder();
+  const job = await python(
+    `
+os.chdir('/dev/shm'); out = open(sys.argv[1] + '/checkpoint', 'wb', 0); out.write(bytes(2 << 20)); print()
+for _ in range(300): out.write(bytes(100_000)); time.sleep(0.1)`,
+    folder,
+  );
+  const live = sampleLive(job.pid);
+  const { blocks, bsize } = fs.statfsSync(folder);
+  await eventually(() => live.latest('job.diskSize')).toBe(blocks * bsize);
+  expect(live.series('job.shmTotal')).toEqual([]);
+});
+
+it.skipIf(spawnSync('cc', ['--version']).status !== 0)(
+  'reads which GPUs the job was given',
+  async () => {
+    const nvml = createStandInNvml({ gpus: [{ name: 'A100' }, { name: 'A100' }] });
+    onTestFinished(nvml.dispose);
+    const job = await startJob('env', ['CUDA_VISIBLE_DEVICES=1', ...script('go()')]);
+    const { metrics } = await recordJson(['--pid', String(job.pid), '--duration', '4s'], nvml);
+    expect([0, 1].map((gpu) => metrics[`job.gpu.${gpu}.allocated`].max)).toEqual([0, 1]);
+  },
+);
 
 describe.skipIf(!canContain)('a container', () => {
   const IDLE = ['sh', '-c', 'echo; exec sleep 60'];

@@ -5,26 +5,15 @@ import { availableParallelism } from 'node:os';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseProcessStat } from '../src/core/linux/process';
 import { endProcess } from '../src/node/end-process';
-import { canLimit, createCgroup, type Limits } from './support/cgroup';
+import { canLimit } from './support/cgroup';
 import { recordJson, startJob } from './support/cli';
+import { limitedTo, scratchFolder } from './support/for-one-test';
 import { slowDiskJobObstacle, startSlowDiskJob } from './support/slow-disk-job';
 
 const MIB = 2 ** 20;
 const watch = (pid: number | undefined, ...more: string[]) =>
   recordJson(['--pid', String(pid), '--duration', '4s', ...more]);
 const python = (code: string) => startJob('python3', ['-u', '-c', code]);
-
-function limitedTo(limits: Limits) {
-  const cgroup = createCgroup(limits);
-  onTestFinished(cgroup.remove);
-  return cgroup;
-}
-
-function scratchFolder() {
-  const folder = fs.mkdtempSync('/var/tmp/stallwatch-test-');
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 describe('a real job', () => {
   it('has the memory that its forked workers share counted once', async () => {

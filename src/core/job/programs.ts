@@ -12,8 +12,8 @@ const JOB_HOST =
 /** Busy, often on the GPU, and never a training job: browsers, editors, the desktop and monitors. */
 const BYSTANDER =
   /^(?:chrom(?:e|ium).*|google chrome.*|firefox.*|msedge.*|brave.*|opera|vivaldi.*|safari|(?:com\.apple\.)?webkit.*|electron.*|code|code helper.*|codium|cursor|slack|discord|zoom|xorg|x|xwayland|xvfb|gnome-(?:shell|terminal.*|remote.*)|kwin.*|plasmashell|mutter.*|sway|hyprland|weston|picom|windowserver|kernel_task|dwm|explorer|system|system idle process|stallwatch.*|(?:nvml-reader|recorder|store-writer)\.cjs|nvidia-(?:smi|persistenced|cuda-mps.*)|nv-hostengine|nvtop|nvitop|gpustat|wandb-core|[abh]?top|glances)$/i;
-/** Python programs that only run a command in an environment. */
-const WRAPPER = /^(?:conda|mamba|poetry|pipenv|pdm|hatch)$/;
+/** Programs that only run a command in an environment. */
+const WRAPPER = /^(?:uvx?|pixi|conda|(?:micro)?mamba|poetry|pipenv|pdm|hatch)$/;
 const KERNEL =
   /^(?:ipykernel(?:_launcher)?|colab_kernel_launcher|spyder_kernels\.console|ipython\d*)$/;
 const CONTAINER_ENGINE = /^(?:docker|podman|nerdctl)$/;
@@ -41,7 +41,7 @@ function executable(program: Program): string {
 function script(program: Program): string | undefined {
   const args = argumentsOf(program).slice(1, isInterpreter(program) ? undefined : 2);
   for (const [index, arg] of args.entries()) {
-    if (arg === '-' || /^-[A-Za-z]*[ce]/.test(arg)) return undefined;
+    if (arg === '-' || /^-(?![WX])[A-Za-z]*[ce]/.test(arg)) return undefined;
     if (arg === '-m') return /^[\w.]+$/.exec(args[index + 1] ?? '')?.[0];
     if (SCRIPT_FILE.test(baseName(arg)) || INSTALLED_COMMAND.test(arg)) return baseName(arg);
   }

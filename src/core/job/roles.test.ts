@@ -89,7 +89,7 @@ it('takes a first rank’s copies of its own script for ranks', () => {
 });
 
 it.each([
-  ['python -m ipykernel_launcher -f /run/kernel-1.json', true],
+  ['python -Xfrozen_modules=off -m ipykernel_launcher -f /run/kernel-1.json', true],
   ['python /env/bin/ipython', true],
   ['python3', true],
   ['python -i train.py', true],

@@ -27,3 +27,11 @@ export function parseMountInfo(text: string): Mount[] {
     };
   });
 }
+
+/** The deepest mount above a path. Of two at one point, the later hides the earlier. */
+export function mountHolding(mounts: readonly Mount[], path: string): Mount | undefined {
+  return mounts
+    .filter(({ mountPoint }) => `${path}/`.startsWith(mountPoint.replace(/\/?$/, '/')))
+    .sort((a, b) => a.mountPoint.length - b.mountPoint.length)
+    .at(-1);
+}

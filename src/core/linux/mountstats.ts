@@ -2,7 +2,7 @@ import type { NetworkMount } from '../../shared/machine';
 import { perSecond, ratio, rise, type Change } from '../rates';
 import { unescapePath, words } from './fields';
 
-const NETWORK_FILE_SYSTEM =
+export const NETWORK_FILE_SYSTEM =
   /^(?:nfs4?|cifs|smb3|lustre|ceph|gpfs|beegfs|wekafs|9p|virtiofs|afs|fuse\.(?:sshfs|s3fs|gcsfuse|rclone|juicefs|glusterfs|ceph-fuse|goofys|mountpoint-s3|blobfuse2?))$/;
 
 export interface NfsCounters {

@@ -99,6 +99,12 @@ export function parseExit(text: string | null): { status: number | null } | null
   return { status: field(52) || (field(35) && field(52) === 0 ? 0 : null) };
 }
 
+/** From /proc/PID/fdinfo/N. Null unless the descriptor is open for writing. */
+export function parseWritePosition(fdinfo: string | null): number | null {
+  // The access mode is the last octal digit of the flags.
+  return /^flags:\s+[0-7]*[12]$/m.test(fdinfo ?? '') ? keyedCount(fdinfo, 'pos') : null;
+}
+
 export function parseAllowedCores(status: string | null): string[] {
   return parseCpuList(/^Cpus_allowed_list:(.*)$/m.exec(status ?? '')?.[1]);
 }

@@ -19,6 +19,7 @@ import { GroupAccount } from './group-account';
 import { JobMemory } from './memory';
 import { OomWatch } from './oom';
 import { PlacementWatch, type Placement } from './placement';
+import { JobSpace } from './space';
 import { WaitSampler } from './waits';
 
 /** The kernel shows a process's disk traffic only to those who may trace it. */
@@ -34,6 +35,7 @@ export class LinuxJobProbe implements JobProbe {
   private readonly affinity: Affinity;
   private readonly account: GroupAccount;
   private readonly allocation: GpuAllocation;
+  private readonly space: JobSpace;
   private readonly oom: OomWatch;
   private readonly readTotal = new ReadTotal();
   private throttling = { directory: '', counters: new Counters<Throttling>() };
@@ -49,6 +51,7 @@ export class LinuxJobProbe implements JobProbe {
     this.affinity = new Affinity(host.files);
     this.account = new GroupAccount(host.files);
     this.allocation = new GpuAllocation(host.files);
+    this.space = new JobSpace(host);
     this.oom = new OomWatch(host);
   }
 
@@ -65,6 +68,7 @@ export class LinuxJobProbe implements JobProbe {
     this.writeCpu(draft, members, placement);
     this.writeMemoryLimit(draft, placement);
     this.allocation.collect(draft, trainers);
+    if (trainers[0]) this.space.collect(draft, trainers[0].process.pid);
     this.waits.collect(draft, trainers);
     this.dataSet.collect(draft, members);
     const bytes = (hidden && this.account.memory()) || this.memory.measure(all, nowMs);

@@ -1,0 +1,16 @@
+import fs from 'node:fs';
+import { onTestFinished } from 'vitest';
+import { createCgroup, type Limits } from './cgroup';
+
+export function limitedTo(limits: Limits) {
+  const cgroup = createCgroup(limits);
+  onTestFinished(cgroup.remove);
+  return cgroup;
+}
+
+/** On a real disk, which /tmp need not be. */
+export function scratchFolder() {
+  const folder = fs.mkdtempSync('/var/tmp/stallwatch-test-');
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
