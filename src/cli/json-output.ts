@@ -8,7 +8,11 @@ function cannotWrite(path: string, error: unknown): string {
 }
 
 /** Checks the destination now, so that a long recording is not made for nothing. */
-export function prepareJsonOutput(path: string, out?: string): (value: unknown) => void {
+export function prepareJsonOutput(
+  path: string,
+  out?: string,
+  spare: 'stdout' | 'stderr' = 'stdout',
+): (value: unknown) => void {
   const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   if (path === '-') return (value) => void process.stdout.write(serialise(value));
   if (isRecording(path) || (out !== undefined && resolve(out) === resolve(path)))
@@ -28,8 +32,8 @@ export function prepareJsonOutput(path: string, out?: string): (value: unknown) 
     try {
       fs.writeFileSync(path, serialise(value), { mode: 0o600 });
     } catch (error) {
-      process.stdout.write(serialise(value));
-      throw new UsageError(`${cannotWrite(path, error)}, so the report went to stdout instead.`);
+      process[spare].write(serialise(value));
+      throw new UsageError(`${cannotWrite(path, error)}, so the report went to ${spare} instead.`);
     }
   };
 }

@@ -1,4 +1,5 @@
 const MASK = '***';
+const CONTEXT_ARGUMENTS = 9;
 
 /** A name holds a secret when its last word is one of these: `--hf-token`, but not `--token-budget`. */
 const SECRET_NAME =
@@ -22,11 +23,13 @@ const TOKEN_SHAPES = new RegExp(
   'g',
 );
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^]*/;
-/** To the last `@` before the path, since passwords hold that character too. */
-const URL_CREDENTIALS = /(:\/\/)[^\s/]+@/g;
+/** To the last `@` before the path, or past a `/` that is in a password and not after a port. */
+const URL_CREDENTIALS = /(:\/\/)(?:[^\s/]{1,2048}|[^\s/:]{1,256}:(?!\d+\/)[^\s@]{1,256})@/g;
 const USER_AND_PASSWORD = /((?:^|\s)(?:-u|--user|--proxy-user)[ =][^\s:]+:)\S+/g;
 const AUTH_SCHEME = /\b((?:Bearer|Authorization: ?(?:Basic|Token)) )[^\s"']+/gi;
-const LOGIN = /\b(wandb login (?:--\S+ )*)[^\s-]\S*/g;
+/** Programs that take a secret without naming it. */
+const LOGIN =
+  /\b(wandb login (?:--\S+ ){0,4}(?!-)|(?:sshpass|(?:docker|podman) login)(?: \S+){0,4}? -p ?|mysql\w{0,8}(?: \S+){0,8}? -p)\S+/g;
 /** `name=`, `name: `, `"name": ` or `--name `. */
 const NAME = /(?<![\w.-])(?:([\w.-]+)(?:\\?["'])?(?: ?= ?|: ?)|(-[\w.-]+) +(?!--))/g;
 /** A query's value ends at `&`; anywhere else that may be part of a password. */
@@ -73,7 +76,7 @@ export function maskArguments(args: readonly string[]): string[] {
     const isValue = /^-[\w.-]+$/.test(previous) && !argument.startsWith('--');
     if (isValue && isSecretName(previous)) return MASK;
     // Some secrets are known only by the words before them.
-    const lead = `${args.slice(Math.max(0, index - 3), index).join(' ')} `;
+    const lead = `${args.slice(Math.max(0, index - CONTEXT_ARGUMENTS), index).join(' ')} `;
     const [maskedLead, both] = [maskCommandLine(lead), maskCommandLine(lead + argument)];
     return both.startsWith(maskedLead) ? both.slice(maskedLead.length) : maskCommandLine(argument);
   });

@@ -1,3 +1,4 @@
+import { ALL_TIME, type TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { Job } from '../../shared/processes';
 import { roundToDigits, type Precision } from './precision';
@@ -8,7 +9,7 @@ import { VarintReader, VarintWriter } from './varint';
 export const MAX_BLOCK_ROWS = 256;
 export const MAX_METRICS = 16_384;
 /** A mean of many values can be finer than any of them. */
-const MEAN_EXTRA_DECIMALS = 2;
+const MEAN_EXTRA_PLACES = 2;
 const NO_JOB = 0;
 
 /** Rows as the bytes that docs/recordings.md describes. Their columns are the metrics' numbers. */
@@ -29,16 +30,15 @@ export function encodeBlock(
     const means = rows.map(({ mean }) => mean[column] ?? NaN);
     if (!means.some(Number.isFinite)) return;
     out.write(column);
-    if (!folded) {
-      writeSeries(out, digits ? means.map((mean) => roundToDigits(mean, digits)) : means, decimals);
-      return;
-    }
+    const extra = folded ? MEAN_EXTRA_PLACES : 0;
+    const rounded = digits ? means.map((mean) => roundToDigits(mean, digits + extra)) : means;
+    writeSeries(out, rounded, decimals + extra);
+    if (!folded) return;
     const ifKnown = (figure: (row: Row, mean: number) => number): void =>
       write(decimals, (row, index) => {
         const mean = means[index] as number;
         return Number.isNaN(mean) ? NaN : figure(row, mean);
       });
-    writeSeries(out, means, decimals + MEAN_EXTRA_DECIMALS);
     ifKnown((row, mean) => row.folded?.min[column] ?? mean);
     ifKnown((row, mean) => row.folded?.max[column] ?? mean);
     // The time that is not known, because that is nearly always zero.
@@ -53,43 +53,63 @@ export interface BlockLayout {
   jobs: ReadonlyMap<number, Job>;
 }
 
-export function decodeBlock(bytes: Uint8Array, folded: boolean, layout: BlockLayout): Row[] {
+/** The block's rows that overlap the range. */
+export function decodeBlock(
+  bytes: Uint8Array,
+  folded: boolean,
+  layout: BlockLayout,
+  { from, to }: TimeRange = ALL_TIME,
+): Row[] {
   const input = new VarintReader(bytes);
   const count = input.read();
   if (count > MAX_BLOCK_ROWS) throw new Error('a block has too many rows');
-  const readAlone = (): Float64Array => {
-    const series = new Float64Array(count);
-    readSeries(input, series);
+  const readWhole = (): Float64Array => {
+    const series = new Float64Array(count).fill(NaN);
+    readSeries(input, { count, first: 0, pastLast: count }, series);
     return series;
   };
-  const [starts, lengths, jobs] = [readAlone(), readAlone(), readAlone()];
+  const [starts, lengths, jobs] = [readWhole(), readWhole(), readWhole()];
+  const ends = starts.map((start, index) => start + (lengths[index] as number));
+  if (
+    !starts.every(
+      (start, index) => start < (ends[index] as number) && !(start < (ends[index - 1] as number)),
+    )
+  )
+    throw new Error('a block’s times are out of order');
+  const first = ends.filter((end) => end <= from).length;
+  const pastLast = starts.filter((start) => start < to).length;
+  if (first >= pastLast) return [];
 
-  const width = layout.columns.size;
-  const planes = Array.from({ length: folded ? 4 : 1 }, () =>
-    new Float64Array(count * width).fill(NaN),
-  );
+  // Row by row: the means, and for a folded row the minima, maxima and unknown times.
+  const [width, planes] = [layout.columns.size, folded ? 4 : 1];
+  const figures = new Float64Array((pastLast - first) * planes * width).fill(NaN);
+  const slice = { count, first, pastLast };
   while (input.remaining > 0) {
     const column = layout.columns.get(input.read());
-    for (const plane of planes) {
-      if (column === undefined) readAlone();
-      else readSeries(input, plane, column, width);
+    for (let plane = 0; plane < planes; plane++) {
+      if (column === undefined) readWhole();
+      else readSeries(input, slice, figures, plane * width + column, planes * width);
     }
   }
 
-  return Array.from(starts, (start, index) => {
-    const lengthMs = lengths[index] as number;
+  const rows: Row[] = [];
+  for (let index = first; index < pastLast; index++) {
+    const [start, end] = [starts[index] as number, ends[index] as number];
     const job = jobs[index] === NO_JOB ? null : layout.jobs.get(jobs[index] as number);
-    if (!(start + lengthMs > start)) throw new Error('a row has no time');
     if (job === undefined) throw new Error('a row names a job that is not listed');
-    const [mean, min, max, knownMs] = planes.map((plane) =>
-      plane.subarray(index * width, (index + 1) * width),
-    );
-    const row: Row = { start, end: start + lengthMs, job, mean: mean as Float64Array };
-    if (min && max && knownMs) {
-      for (let column = 0; column < width; column++)
-        knownMs[column] = lengthMs - (knownMs[column] as number) || 0;
-      row.folded = { min, max, knownMs };
-    }
-    return row;
-  });
+    const place = (index - first) * planes * width;
+    const plane = (number: number): Float64Array =>
+      figures.subarray(place + number * width, place + (number + 1) * width);
+    const row: Row = { start, end, job, mean: plane(0) };
+    if (folded)
+      row.folded = { min: plane(1), max: plane(2), knownMs: known(plane(3), end - start) };
+    rows.push(row);
+  }
+  return rows;
+}
+
+function known(unknownMs: Float64Array, lengthMs: number): Float64Array {
+  for (let column = 0; column < unknownMs.length; column++)
+    unknownMs[column] = lengthMs - (unknownMs[column] as number) || 0;
+  return unknownMs;
 }

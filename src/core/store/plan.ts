@@ -1,9 +1,11 @@
 import type { TimeRange } from '../../shared/frame';
 
 /** How many rows each part of a reading may have, before a coarser level is taken. */
-const ROWS = { range: 4096, earlier: 256, detail: 3072 };
+const ROWS = { range: 4096, earlier: 512, detail: 3072 };
 /** Start-up, hangs and deaths are judged from single samples. */
 const DETAIL_MS = 5 * 60_000;
+/** Long enough to hold several of a job's recurring gaps. */
+const RECENT_MS = 30 * 60_000;
 
 export interface Stretch extends TimeRange {
   level: number;
@@ -16,7 +18,7 @@ export interface Stretch extends TimeRange {
 export function planReading(
   range: TimeRange,
   job: TimeRange | null,
-  finestLevel: (range: TimeRange, maxRows: number) => number,
+  finestLevel: (range: TimeRange, budget: number) => number,
 ): Stretch[] {
   const earlier = { from: Math.min(range.from, job?.from ?? Infinity), to: range.from };
   const before = (time: number): TimeRange => ({ from: time - DETAIL_MS, to: time });
@@ -25,6 +27,7 @@ export function planReading(
     [range, ROWS.range],
     [before(range.from), ROWS.detail],
     [before(range.to), ROWS.detail],
+    [{ from: range.to - RECENT_MS, to: range.to }, ROWS.detail],
   ];
   if (job) {
     wishes.push([{ from: job.from, to: job.from + DETAIL_MS }, ROWS.detail]);
@@ -34,9 +37,14 @@ export function planReading(
   const cuts = [...new Set(stretches.flatMap(({ from, to }) => [from, to]))]
     .filter((time) => time >= earlier.from && time <= range.to)
     .sort((a, b) => a - b);
-  return cuts.slice(1).map((to, index) => {
+  const plan: Stretch[] = [];
+  cuts.slice(1).forEach((to, index) => {
     const from = cuts[index] as number;
     const over = stretches.filter((stretch) => stretch.from <= from && stretch.to >= to);
-    return { from, to, level: Math.min(...over.map(({ level }) => level)) };
+    const level = Math.min(...over.map((stretch) => stretch.level));
+    const last = plan.at(-1);
+    if (last?.level === level) last.to = to;
+    else plan.push({ from, to, level });
   });
+  return plan;
 }

@@ -39,17 +39,29 @@ export function writeSeries(out: VarintWriter, values: readonly number[], decima
   }
 }
 
-/** Fills every `stride`th place of `into`, from `offset` on. Unknown is NaN. */
-export function readSeries(input: VarintReader, into: Float64Array, offset = 0, stride = 1): void {
+/** Which of a series' `count` values are wanted: from `first` up to, but without, `pastLast`. */
+export interface Slice {
+  count: number;
+  first: number;
+  pastLast: number;
+}
+
+/** Puts the slice in every `stride`th place of `into`, from `place` on. Leaves the unknown alone. */
+export function readSeries(
+  input: VarintReader,
+  { count, first, pastLast }: Slice,
+  into: Float64Array,
+  place = 0,
+  stride = 1,
+): void {
   const scale = 10 ** unzigzag(input.read());
   const factor = input.read();
   let integer = 0;
-  for (let index = offset; index < into.length; index += stride) {
+  for (let index = 0; index < pastLast; index++) {
     const token = input.read();
-    if (token === UNKNOWN) into[index] = NaN;
-    else {
-      integer += unzigzag(token - 1) * factor;
-      into[index] = integer / scale;
-    }
+    if (token === UNKNOWN) continue;
+    integer += unzigzag(token - 1) * factor;
+    if (index >= first) into[place + (index - first) * stride] = integer / scale;
   }
+  input.skip(count - pastLast);
 }

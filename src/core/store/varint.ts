@@ -1,5 +1,6 @@
 /** Eight bytes hold 56 bits, which is more than a double can count. */
 const MAX_BYTES = 8;
+const CUT_SHORT = 'a block is cut short';
 
 /** Writes unsigned LEB128. By arithmetic, since bit operators stop at 32 bits. */
 export class VarintWriter {
@@ -32,14 +33,27 @@ export class VarintReader {
   }
 
   read(): number {
-    let value = 0;
-    for (let weight = 1; weight < 128 ** MAX_BYTES; weight *= 128) {
+    const first = this.bytes[this.offset++] ?? 128;
+    return first < 128 ? first : this.readRest(first - 128);
+  }
+
+  skip(count: number): void {
+    const { bytes } = this;
+    let { offset } = this;
+    // Without a branch, since the top bits of noise cannot be predicted.
+    while (count > 0 && offset < bytes.length) count -= 1 - ((bytes[offset++] as number) >> 7);
+    if (count > 0) throw new Error(CUT_SHORT);
+    this.offset = offset;
+  }
+
+  private readRest(value: number): number {
+    for (let length = 1, weight = 128; length < MAX_BYTES; length++, weight *= 128) {
       const byte = this.bytes[this.offset++];
       if (byte === undefined) break;
       if (byte < 128) return value + byte * weight;
       value += (byte - 128) * weight;
     }
-    throw new Error('a block is cut short');
+    throw new Error(CUT_SHORT);
   }
 }
 
@@ -48,5 +62,6 @@ export function zigzag(signed: number): number {
 }
 
 export function unzigzag(unsigned: number): number {
-  return unsigned & 1 ? -(unsigned + 1) / 2 : unsigned / 2;
+  const odd = unsigned & 1;
+  return ((unsigned + odd) / 2) * (1 - 2 * odd);
 }

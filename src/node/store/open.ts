@@ -16,6 +16,8 @@ function inTransaction<Value>(path: string, readOnly: boolean, read: Read<Value>
     db.exec('BEGIN');
     return read(new Statements(db));
   } finally {
+    // `close` alone keeps the lock until the statements have been garbage-collected.
+    if (db.isTransaction) db.exec('ROLLBACK');
     db.close();
   }
 }

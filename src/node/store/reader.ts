@@ -24,7 +24,8 @@ export interface StoredRecording {
   span: TimeRange | null;
 }
 
-const OVERLAPPING = 'FROM blocks WHERE run = ? AND level = ? AND end_ms > ? AND start_ms < ?';
+/** A folded row takes longer to read than a sample, so it counts for more. */
+const FOLDED_ROW_COST = 2;
 
 /** Reads the file's last run. Times are stored times, except where a name says epoch. */
 class RunReader {
@@ -32,7 +33,7 @@ class RunReader {
   private readonly metrics: { id: number; name: MetricId }[];
   private readonly jobs: (TimeRange & { id: number; job: Job })[];
   private readonly layout: BlockLayout;
-  private readonly blocks = new Map<number, Row[]>();
+  private readonly blocks = new Map<number, Uint8Array>();
 
   constructor(private readonly sql: Statements) {
     this.run = sql.one('SELECT id, machine, clock_offset AS offset FROM runs ORDER BY id DESC');
@@ -79,14 +80,14 @@ class RunReader {
 
   private rows(range: TimeRange): Row[] {
     if (range.from >= range.to) return [];
-    const plan = planReading(range, this.lifeOfMainJob(range), (part, maxRows) =>
-      this.finestLevel(part, maxRows),
+    const plan = planReading(range, this.lifeOfMainJob(range), (part, budget) =>
+      this.finestLevel(part, budget),
     );
     const rows = plan.flatMap((stretch) =>
       cover((level, part) => this.level(level, part), stretch.level, stretch),
     );
     // A sample that lies across two stretches comes with both.
-    return rows.filter((row, index) => row !== rows[index - 1]);
+    return rows.filter((row, index) => row.end !== rows[index - 1]?.end);
   }
 
   /** Of the job that overlaps the range most. One that changed its name is listed more than once. */
@@ -103,29 +104,31 @@ class RunReader {
     return main && overlap(main) > 0 ? main : null;
   }
 
-  private finestLevel({ from, to }: TimeRange, maxRows: number): number {
+  private finestLevel({ from, to }: TimeRange, budget: number): number {
     // Blocks at the two ends count by the part of them that is inside.
     const query = `SELECT total(count * 1.0 * (min(end_ms, ?4) - max(start_ms, ?3)) / (end_ms - start_ms)) AS count
       FROM blocks WHERE run = ?1 AND level = ?2 AND end_ms > ?3 AND start_ms < ?4`;
     let level = 0;
     const count = (): number =>
       this.sql.one<{ count: number }>(query, this.run.id, level, from, to).count;
-    while (level < TOP_LEVEL && count() > maxRows) level++;
+    while (level < TOP_LEVEL && count() * (level > 0 ? FOLDED_ROW_COST : 1) > budget) level++;
     return level;
   }
 
-  private level(level: number, { from, to }: TimeRange): Row[] {
+  private level(level: number, range: TimeRange): Row[] {
+    const query = `SELECT id FROM blocks
+      WHERE run = ? AND level = ? AND end_ms > ? AND start_ms < ? ORDER BY end_ms`;
     return this.sql
-      .all<{ id: number }>(`SELECT id ${OVERLAPPING} ORDER BY end_ms`, this.run.id, level, from, to)
-      .flatMap(({ id }) => this.blocks.get(id) ?? this.decode(id, level))
-      .filter(({ start, end }) => end > from && start < to);
+      .all<{ id: number }>(query, this.run.id, level, range.from, range.to)
+      .flatMap(({ id }) => decodeBlock(this.bytesOf(id), level > 0, this.layout, range));
   }
 
-  private decode(id: number, level: number): Row[] {
-    const { data } = this.sql.one<{ data: Uint8Array }>('SELECT data FROM blocks WHERE id = ?', id);
-    const rows = decodeBlock(unpack(data), level > 0, this.layout);
-    this.blocks.set(id, rows);
-    return rows;
+  private bytesOf(id: number): Uint8Array {
+    const bytes =
+      this.blocks.get(id) ??
+      unpack(this.sql.one<{ data: Uint8Array }>('SELECT data FROM blocks WHERE id = ?', id).data);
+    this.blocks.set(id, bytes);
+    return bytes;
   }
 
   private events(): RecordedEvent[] {

@@ -129,7 +129,12 @@ export class RunWriter {
   private addMetric(id: MetricId): void {
     const number = this.metricIds.length;
     if (number === MAX_METRICS) return;
-    this.sql.run('INSERT INTO metrics VALUES (?, ?, ?)', number, id, describeMetric(id).unit);
+    this.sql.run(
+      'INSERT INTO metrics (id, name, unit) VALUES (?, ?, ?)',
+      number,
+      id,
+      describeMetric(id).unit,
+    );
     this.metricIds.push(id);
     this.precisions.push(precisionOf(id));
   }

@@ -27,6 +27,9 @@ function write({ entries, last, ...destination }: WriteRequest): void {
   }
 }
 
+// A reply to a recorder that has left fails, while its last entries may still be unread.
+process.on('error', () => {});
+
 const reply = linkToParent<WriteRequest, WriteReply>((request) => {
   let fault = null;
   try {

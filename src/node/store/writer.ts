@@ -75,8 +75,12 @@ class Feed implements RecordingFile {
   }
 
   private request(request: WriteRequest): void {
-    this.writer ??= this.launch();
-    this.writer.send?.(request);
+    try {
+      (this.writer ??= this.launch()).send(request);
+    } catch (error) {
+      // Forking throws when memory is short, which is just when a recording matters.
+      this.hear({ last: request.last, fault: describeFault(error) });
+    }
   }
 
   private launch(): ChildProcess {
