@@ -33,7 +33,7 @@ export interface Gpus {
 export interface Setup extends Surroundings {
   /** A file in lab/jobs. */
   script: string;
-  /** `{ decodeMs: 5, evict: true }` is `--decode-ms 5 --evict`. */
+  /** `{ hangAfter: 5, evict: true }` is `--hang-after 5 --evict`. */
   flags?: Record<string, string | number | boolean>;
   /** The size of the job's affinity mask. */
   cores: 1 | 2;

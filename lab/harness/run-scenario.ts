@@ -85,7 +85,7 @@ export async function runScenario(
     const [errors] = await ended;
     const fault = faultOf(scenario, truth, seconds, cli.exitCode);
     if (fault) throw new Error(`${fault}. Its output ended:\n${errors.slice(-2000)}`);
-    const { recording, machine } = await readRecordingFile(out);
+    const { recording, machine } = readRecordingFile(out);
     return { history: recording.toHistory(), machine, simulated: gpus.simulated, truth };
   } finally {
     await surroundings.close();

@@ -51,7 +51,7 @@ class Cpu:
         with torch.no_grad():
             for parameter in self.model.parameters():
                 assert parameter.grad is not None
-                parameter -= 0.01 * parameter.grad
+                parameter.sub_(parameter.grad, alpha=0.01)
 
     def exchange(self, going_on: bool) -> bool:
         """Sums a model's worth of numbers over the ranks. True if every rank goes on."""

@@ -17,8 +17,8 @@ class Options:
     evict: bool = False  # drop what was read from the page cache, as if it could not fit
     shuffle_rows: bool = False
     timeout: float = 0  # of the socket
-    decode_ms: float = 0  # CPU time spent decoding JPEGs for each batch
-    records_per_batch: int = 1000
+    decode_steps: float = 0  # time spent decoding JPEGs for each batch, in training steps
+    records_per_batch: int = 2500
 
     workers: int = 0
     start_method: str = "fork"

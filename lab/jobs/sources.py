@@ -120,8 +120,8 @@ def photo() -> bytes:
     return encoded.getvalue()
 
 
-def decode_for(milliseconds: float) -> None:
-    deadline = time.thread_time() + milliseconds / 1000
+def decode_for(seconds: float) -> None:
+    deadline = time.thread_time() + seconds
     while time.thread_time() < deadline:
         Image.open(io.BytesIO(photo())).resize((SIDE, SIDE))
 
@@ -133,13 +133,14 @@ def deadlock() -> None:
 
 
 class Batches(Dataset[Tensor]):
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, decode_seconds: float) -> None:
         self.options = options
+        self.decode_seconds = decode_seconds
         self.load = SOURCES[options.source](options)
 
-    def __reduce__(self) -> tuple[type["Batches"], tuple[Options]]:
+    def __reduce__(self) -> tuple[type["Batches"], tuple[Options, float]]:
         """A spawned worker opens the source again."""
-        return Batches, (self.options,)
+        return Batches, (self.options, self.decode_seconds)
 
     def __len__(self) -> int:
         return self.options.epoch_steps
@@ -147,5 +148,5 @@ class Batches(Dataset[Tensor]):
     def __getitem__(self, index: int) -> Tensor:
         if 0 < self.options.worker_hangs_after <= index:
             deadlock()
-        decode_for(self.options.decode_ms)
+        decode_for(self.decode_seconds)
         return torch.tensor(self.load(index)).view(BATCH, 3, SIDE, SIDE)

@@ -2,23 +2,30 @@
 
 import importlib
 import itertools
+import statistics
+import timeit
 from collections.abc import Iterable, Iterator
 
 import torch
 import torch.distributed as dist
 import truth
 from chores import Chores
-from engines import ENGINES, RANK, RANKS, spin
+from engines import ENGINES, RANK, RANKS, Cpu, spin
 from options import Options, parse_options
-from sources import Batches
+from sources import BATCH, SIDE, Batches
 from torch import Tensor
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 
-def epochs(options: Options) -> Iterator[Tensor]:
+def step_seconds(engine: Cpu) -> float:
+    batch = torch.zeros(BATCH, 3, SIDE, SIDE, dtype=torch.uint8)
+    return statistics.median(timeit.repeat(lambda: engine.train(batch), repeat=7, number=1))
+
+
+def epochs(options: Options, engine: Cpu) -> Iterator[Tensor]:
     loader = DataLoader(
-        Batches(options),
+        Batches(options, options.decode_steps and options.decode_steps * step_seconds(engine)),
         batch_size=None,
         num_workers=options.workers,
         persistent_workers=options.workers > 0 and not options.restart_workers,
@@ -42,7 +49,7 @@ def main() -> None:
     chores = Chores(options, engine)
     is_last_rank = RANK == RANKS - 1
 
-    for step, batch in enumerate(epochs(options), 1):
+    for step, batch in enumerate(epochs(options, engine), 1):
         spin(options.host_ms + (options.slow_rank_host_ms if is_last_rank else 0))
         for _ in range(options.slow_rank_passes if is_last_rank else 1):
             engine.train(batch)

@@ -18,9 +18,7 @@ const twoCores = twin('two-threads', job(2, { progress: 'tqdm', epochSteps: 200 
 
 const compute = [
   plant(twoCores, 'one-thread', 'single-thread', { flags: { threads: 1 } }),
-  plant(twoCores, 'decoding-in-the-loop', 'single-thread', (rate) => ({
-    flags: { decodeMs: 3 * stepMs(rate) },
-  })),
+  plant(twoCores, 'decoding-in-the-loop', 'single-thread', { flags: { decodeSteps: 3 } }),
   plant(twoCores, 'many-threads', 'oversubscribed', { flags: { threads: 32 } }),
   plant(twoCores, 'quota-severe', 'cpu-quota', { quotaCores: 0.5 }),
   plant(twoCores, 'quota-later', 'cpu-quota', { ...midRun, later: { quotaCores: 0.7 } }),
@@ -37,6 +35,11 @@ const compute = [
 ];
 
 const threats = [
+  plant(oneCore, 'slow-leak', 'ram-exhaustion', {
+    flags: { leakMb: 20 },
+    memoryMB: 1500,
+    seconds: 16,
+  }),
   plant(
     oneCore,
     'leak-to-oom-kill',
@@ -63,7 +66,7 @@ const threats = [
     { expected: 'disk-full', runsOut: 'disk-full' },
     {
       flags: { leakMb: 4, leakInto: '.' },
-      smallMount: { kind: 'disk', megabytes: 200 },
+      smallMount: { kind: 'disk', megabytes: 120 },
       seconds: 70,
     },
   ),
@@ -164,11 +167,11 @@ const network = [
 
 const busyWorker = lookAlike(
   'all-cores-busy-with-workers',
-  job(2, { threads: 1, workers: 1, progress: 'tqdm' }),
+  job(2, { threads: 1, workers: 1, decodeSteps: 0.85, progress: 'tqdm' }),
 );
 const persistent = twin(
   'persistent-forked',
-  job(2, { workers: 2, epochSteps: 6, progress: 'tqdm' }),
+  job(2, { workers: 2, epochSteps: 4, progress: 'tqdm' }),
 );
 const spawned = twin(
   'persistent-spawned',
@@ -176,12 +179,8 @@ const spawned = twin(
 );
 
 const loaders = [
-  plant(busyWorker, 'decoding-severe', 'loader-cpu', (rate) => ({
-    flags: { decodeMs: 3 * stepMs(rate) },
-  })),
-  plant(busyWorker, 'decoding-mild', 'loader-cpu', (rate) => ({
-    flags: { decodeMs: 1.25 * stepMs(rate) },
-  })),
+  plant(busyWorker, 'decoding-severe', 'loader-cpu', { flags: { decodeSteps: 3 } }),
+  plant(busyWorker, 'decoding-mild', 'loader-cpu', { flags: { decodeSteps: 1.22 } }),
   plant(busyWorker, 'worker-deadlock', 'hang', (rate) => ({
     flags: { workerHangsAfter: Math.round(5 * rate) },
     seconds: 14,
@@ -195,11 +194,15 @@ const loaders = [
 
 const mappedData = twin(
   'mapped-data-fits',
-  job(1, { source: 'mapped', shuffleRows: true, fillToMb: 900 }, { data: { array: 'load' } }),
+  job(
+    1,
+    { source: 'mapped', shuffleRows: true, fillToMb: 900 },
+    { data: { array: 'load' }, disk: { bytesPerSecond: 30e6 } },
+  ),
 );
 const recordArray = twin(
   'records-in-an-array',
-  job(1, { source: 'record-array', workers: 1 }, { memoryMB: 1400 }),
+  job(1, { source: 'record-array', workers: 1 }, { memoryMB: 1180 }),
 );
 
 const memory = [
@@ -207,12 +210,16 @@ const memory = [
     memoryMB: 980,
     data: { array: 'evict' },
   }),
-  // 25 MB a second, of 520 MB that the worker will copy and the limit has no room for.
-  plant(recordArray, 'copy-on-write-growth', 'ram-exhaustion', (rate) => ({
-    flags: { source: 'record-objects', recordsPerBatch: Math.round(25e6 / 450 / rate) },
-    memoryMB: 1250,
-    seconds: 15,
-  })),
+  // The worker copies about 25 MB a second of a 540 MB list, which the limit has no room for.
+  plant(
+    recordArray,
+    'copy-on-write-growth',
+    { expected: 'oom-killed', runsOut: 'ram-exhaustion' },
+    {
+      flags: { source: 'record-objects' },
+      seconds: 60,
+    },
+  ),
 ];
 
 const evenRanks = twin('even-ranks', job(2, { threads: 1, progress: 'plain' }, { ranks: 2 }));

@@ -27,7 +27,7 @@ const ranks = twin('gpu-even-ranks', job({ exchangeMs: 1 }, { ranks: 2, gpus: tw
 
 export const GPU_SCENARIOS: Scenario[] = [
   plant(spinning, 'gpu-slow-host', 'gpu-underfed', { flags: { hostMs: 1.5 * KERNEL_MS } }),
-  plant(spinning, 'gpu-no-workers-mild', 'gpu-underfed', { flags: { decodeMs: 0.25 * KERNEL_MS } }),
+  plant(spinning, 'gpu-no-workers-mild', 'gpu-underfed', { flags: { decodeSteps: 0.25 } }),
   plant(spinning, 'gpu-hot', 'gpu-throttled', {
     gpus: { count: 1, slowedByHeat: true, onlySimulated: true },
   }),
@@ -46,7 +46,7 @@ export const GPU_SCENARIOS: Scenario[] = [
     data: { shards: 'evict' },
     disk: { bytesPerSecond: 0.4 * rate * 64 * 3 * 64 * 64 },
   })),
-  plant(fed, 'gpu-heavy-decoding', 'loader-cpu', { flags: { decodeMs: 2 * KERNEL_MS } }),
+  plant(fed, 'gpu-heavy-decoding', 'loader-cpu', { flags: { decodeSteps: 2 } }),
   // The host's time stands for an allocator that frees and retries, which CUDA cannot be told to do.
   plant(fullVram, 'gpu-vram-retries', 'vram-pressure', {
     flags: { hostMs: KERNEL_MS },
