@@ -6,6 +6,8 @@ export interface Settings {
   warmUpSeconds: number;
   /** Length of the soak. */
   minutes: number;
+  /** Length of the made-up recording. */
+  hours: number;
   launches: number;
   /** Of jobs with and without Stallwatch, and the turns that each job takes. */
   pairs: number;

@@ -82,6 +82,7 @@ await program
   .option('--pairs <n>', 'pairs of jobs that `slowdown` compares', positive, 12)
   .option('--turns <n>', 'turns that each of those jobs takes', positive, 6)
   .option('--minutes <n>', 'length of the soak', positive, 30)
+  .option('--hours <n>', 'length of the file that `recording` makes up', positive, 24)
   .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)
   .action(async (names: Name[], settings: Settings) => {
     console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);

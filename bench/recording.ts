@@ -9,17 +9,16 @@ import { output } from './references';
 import { median } from './statistics';
 import { CLI } from './subjects';
 
-const DAY_SECONDS = 86_400;
 const BATCH = 128;
 const REPORTS = 5;
 const MOST = { bytesPerValue: 1.5, seconds: 2 };
 
 /** Returns the number of values in its frames. */
-function writeDay(path: string): number {
+function writeRecording(path: string, hours: number): number {
   const writer = new FileWriter(createAt(path));
   const batch: Entry[] = [];
   let values = 0;
-  for (const entry of largeMachine(DAY_SECONDS)) {
+  for (const entry of largeMachine(hours * 3600)) {
     values += Object.keys(entry.frame?.values ?? {}).length;
     if (batch.push(entry) === BATCH) writer.write(batch.splice(0));
   }
@@ -29,10 +28,10 @@ function writeDay(path: string): number {
   return values;
 }
 
-/** The size of a made-up day on 64 cores and 8 GPUs, and the time to report on it. */
-export const recording: Benchmark = async (stage) => {
-  const path = join(stage.dir, 'day.stall');
-  const values = writeDay(path);
+/** The size of a made-up recording on 64 cores and 8 GPUs, and the time to report on it. */
+export const recording: Benchmark = async (stage, { hours }) => {
+  const path = join(stage.dir, 'long.stall');
+  const values = writeRecording(path, hours);
   const { size } = statSync(path);
   const times: number[] = [];
   while (times.length < REPORTS) {
@@ -42,13 +41,13 @@ export const recording: Benchmark = async (stage) => {
   }
   return [
     {
-      what: 'Recording of 24 h: size',
+      what: `Recording of ${hours} h: size`,
       figure: `${(size / values).toFixed(2)} bytes a value, ${(size / 1e6).toFixed(1)} MB`,
       target: `≤ ${MOST.bytesPerValue} bytes a value`,
       met: size / values <= MOST.bytesPerValue,
     },
     {
-      what: 'report on 24 h',
+      what: `report on ${hours} h`,
       figure: `${median(times).toFixed(2)} s, median of ${REPORTS}`,
       target: `≤ ${MOST.seconds} s`,
       met: median(times) <= MOST.seconds,

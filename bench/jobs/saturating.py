@@ -10,8 +10,8 @@ from pathlib import Path
 # Before NumPy starts its threads, which inherit the mask.
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
 
-import numpy as np  # noqa: E402
-from tqdm import tqdm  # noqa: E402
+import numpy as np
+from tqdm import tqdm
 
 WIDTH = 512
 

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Entries listed at full speed, and the rate after those. */
 const PACE = { burst: 20_000, perSecond: 5000 };
 const RECORD = '%y %d %s %b %D:%i %p\\0';
-/** A link back to where the walk has been hides nothing. `find` words this in the C locale. */
-const LOOP = /File system loop detected|Too many levels of symbolic links/;
+/** In the C locale, what `find` says of places that hide no data: loops, and a volume's lost+found. */
+const HARMLESS = /File system loop detected|Too many levels of symbolic links|\/lost\+found': /;
 const LINK_OPTIONS = {
   all: { mode: '-L', filter: [] },
   // A link to a folder is reported as a link, and not entered.
@@ -86,7 +86,7 @@ export async function walk({ roots, depth, follow, signal, visit }: Walk): Promi
   find.stderr.setEncoding('utf8').on('data', (text: string) => {
     const lines = (complaints + text).split('\n');
     complaints = lines.pop() ?? '';
-    whole &&= lines.every((line) => LOOP.test(line));
+    whole &&= lines.every((line) => HARMLESS.test(line));
   });
 
   let rest = '';
