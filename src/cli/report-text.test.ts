@@ -102,16 +102,17 @@ describe('the terminal report', () => {
       Time      Waiting for workers  ━━━━━━━━━━━━········  58%
                 Computing            ━━━━━━··············  32%
                 Waiting for writes   ━━··················  10%
-      Pace      5,040 steps, 8.5 a second · 118 ms ± 20 ms each, slowest 6.1 s
-                Start-up took 6.2 s
 
       Peaks     CPU                  ━━━━━━━━············  3.1 of 8 cores, mean 2.4
                 Memory               ━━━━━━━━━━━━━━━·····  12 GiB of 16 GiB
                 GPU 1                ━━━━━━━━━━━━━━━━━━━·  95%, mean 31%
 
+      Pace      5,040 steps, 8.5 a second · 118 ms ± 20 ms each, slowest 6.1 s
+                Start-up took 6.2 s
+
       Try       1. Use more workers.
                      loader = DataLoader(data, batch_size=64, num_workers=8, persistent_workers=True)
-                2. Save less often.
+                2. For disk-write: Save less often.
 
       Missing   Pressure cannot be read.
       Saved     run.stall

@@ -22,25 +22,23 @@ function drawEnding(page: Page, { exit }: Report): string[] {
   return [paint.dim(exit.code === 0 ? 'The job finished.' : 'The job ended.')];
 }
 
+function describeSteps({ count, perSecond, seconds }: NonNullable<Report['steps']>): string {
+  const rate =
+    perSecond > 0 && perSecond < 0.1
+      ? `one every ${formatDuration(1000 / perSecond)}`
+      : `${format(perSecond, 'count')} a second`;
+  const pace = `${format(count, 'count')} ${count === 1 ? 'step' : 'steps'}, ${rate}`;
+  if (!seconds) return pace;
+  const spread = seconds.deviation === null ? '' : ` ± ${asStepTime(seconds.deviation)}`;
+  return `${pace} · ${asStepTime(seconds.mean)}${spread} each, slowest ${asStepTime(seconds.slowest)}`;
+}
+
 function describePace({ steps, phases }: Report): string[] {
-  const lines: string[] = [];
-  if (steps) {
-    const { count, perSecond, seconds } = steps;
-    const rate =
-      perSecond > 0 && perSecond < 0.1
-        ? `one every ${formatDuration(1000 / perSecond)}`
-        : `${format(perSecond, 'count')} a second`;
-    lines.push(`${format(count, 'count')} ${count === 1 ? 'step' : 'steps'}, ${rate}`);
-    if (seconds) {
-      const spread = seconds.deviation === null ? '' : ` ± ${asStepTime(seconds.deviation)}`;
-      lines.push(
-        `${asStepTime(seconds.mean)}${spread} each, slowest ${asStepTime(seconds.slowest)}`,
-      );
-    }
-  }
   const startUp = phases.find(({ kind }) => kind === 'start-up');
-  const pace = lines.length > 0 ? [lines.join(' · ')] : [];
-  return startUp ? [...pace, `Start-up took ${formatDuration(startUp.to - startUp.from)}`] : pace;
+  return [
+    ...(steps ? [describeSteps(steps)] : []),
+    ...(startUp ? [`Start-up took ${formatDuration(startUp.to - startUp.from)}`] : []),
+  ];
 }
 
 function asStepTime(seconds: number): string {
@@ -79,9 +77,10 @@ export function renderReport(
     [...drawTitle(page, report), ...drawEnding(page, report)],
     ...leading.map((judgement) => drawJudgement(page, judgement)),
     page.section('Also', drawFindings(page, others)),
-    [...page.section('Time', time), ...page.section('Pace', paragraphs(describePace(report)))],
+    page.section('Time', time),
     page.section('Peaks', peaks),
-    page.section('Try', drawAdvice(page, [...leading, ...others])),
+    page.section('Pace', paragraphs(describePace(report))),
+    page.section('Try', drawAdvice(page, leading, others)),
     [
       ...page.section('Missing', paragraphs(notMeasured(report), page.paint.dim)),
       ...page.section('Saved', savedTo ? [plainText(savedTo)] : []),

@@ -45,7 +45,9 @@ export function drawJudgement(page: Page, judgement: Judgement): string[] {
       indent: 2,
       style: (line) => colour(paint.bold(line)),
     }),
-    ...page.paragraph(details, { width, marker: '  ', style: paint.dim }),
+    ...(cause === 'unknown'
+      ? []
+      : page.paragraph(details, { width, marker: '  ', style: paint.dim })),
     ...evidence
       .slice(0, MOST_EVIDENCE)
       .flatMap(({ text }) => page.paragraph(text, { width, marker: '  - ' })),
@@ -65,19 +67,18 @@ export function drawFindings(page: Page, findings: Finding[]): string[] {
   return more > 0 ? [...lines, page.paint.dim(`  and ${more} more: see --json`)] : lines;
 }
 
-/** Each judgement's first advice has a place before any gets a second. They keep their order. */
-export function drawAdvice(page: Page, judgements: Judgement[]): string[] {
-  const all = judgements
-    .flatMap(({ advice }) =>
-      advice.map((item, rank): Advice & { rank: number } => ({ ...item, rank })),
-    )
-    .filter(({ text }, index, items) => items.findIndex((item) => item.text === text) === index);
-  const chosen = all.toSorted((a, b) => a.rank - b.rank).slice(0, MOST_ADVICE);
-  return all
-    .filter((item) => chosen.includes(item))
-    .flatMap(({ text, fix }, index) => [
-      ...page.paragraph(text, { marker: chosen.length > 1 ? `${index + 1}. ` : '' }),
-      // Neither wrapped nor marked, so that it can be copied as it stands.
-      ...(fix?.split('\n') ?? []).map((line) => `     ${page.paint.cyan(plainText(line))}`),
-    ]);
+/** Other findings get their first advice only, and name their cause, since it may say just "it". */
+export function drawAdvice(page: Page, leading: Judgement[], others: Finding[]): string[] {
+  const main = leading.flatMap(({ advice }) => advice.slice(0, leading.length > 1 ? 2 : 3));
+  const further = others.flatMap(({ cause, advice: [first] }): Advice[] =>
+    first && !main.some(({ text }) => text === first.text)
+      ? [{ ...first, text: `For ${cause}: ${first.text}` }]
+      : [],
+  );
+  const chosen = [...main, ...further].slice(0, MOST_ADVICE);
+  return chosen.flatMap(({ text, fix }, index) => [
+    ...page.paragraph(text, { marker: chosen.length > 1 ? `${index + 1}. ` : '' }),
+    // Neither wrapped nor marked, so that it can be copied as it stands.
+    ...(fix?.split('\n') ?? []).map((line) => `     ${page.paint.cyan(plainText(line))}`),
+  ]);
 }

@@ -8,7 +8,13 @@ const GUTTER = 10;
 const LEAST_WIDTH_FOR_GUTTER = 64;
 
 export type Terminal = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'hasColors'>;
-type Style = (text: string) => string;
+
+interface Setting {
+  width?: number;
+  marker?: string;
+  indent?: number;
+  style?: (text: string) => string;
+}
 
 /** The width and colours of one terminal, and the ways to set text in them. */
 export class Page {
@@ -28,7 +34,7 @@ export class Page {
   /** Wraps anybody's text, hanging after a marker of `indent` columns. */
   paragraph(
     text: string,
-    { width = this.bodyWidth, marker = '', indent = marker.length, style = String as Style } = {},
+    { width = this.bodyWidth, marker = '', indent = marker.length, style = String }: Setting = {},
   ): string[] {
     // A figure stays with its unit.
     const glued = plainText(text).replace(

@@ -6,7 +6,7 @@ const EVALUATION =
 const NUMBERED_EPOCH = /(?:\b|train_)epoch[\W_]{0,4}\d/;
 const OTHER_WORK =
   /\b(?:(?:down|up|pre)?load(?:ing)?|fetch\w*|map(?:ping)?|filter\w*|tokeni[sz]\w*|(?:pre)?process\w*|prepar\w*|extract\w*|scan\w*|cach(?:e|ing)|sav(?:e|ing)|writing|reading|resolving|casting|convert\w*|building|creating|computing|encoding|indexing|packing|applying|adding|truncating|copying|shards?|checkpoints?|split|finding)\b/;
-const TRAINING = /\b(?:(?:pre)?train(?:ing)?|fine ?tun\w*|steps?|iter(?:ation)?s?|batch(?:es)?)\b/;
+const TRAINING = /\b(?:(?:pre)?train(?:ing)?|fine ?tun\w*|steps?|iter(?:ation)?s?)\b/;
 const EPOCHS = /\b(?:epochs?|folds?|trials?)\b/;
 /** From the first figure on, as in "val_loss=0.3", a label no longer says what the bar is. */
 const FIGURES = /(?:\b[a-z]{1,12}[_/])?(?:loss|acc|\blr\b).*/;

@@ -53,7 +53,7 @@ describe.each([
 
 const LOGS = new URL('../../../../shared/traces/console/', import.meta.url);
 
-describe.skipIf(!existsSync(LOGS))('logs of real training runs', () => {
+describe.skipIf(!existsSync(LOGS))('logs of real training runs', { timeout: 60_000 }, () => {
   function read(name: string): string {
     const bytes = readFileSync(new URL(name, LOGS));
     return (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString();

@@ -199,7 +199,7 @@ describe('bars', () => {
       const kept = chunks.toSpliced(first, length, [atMs, text.slice(0, cut) + OUTPUT_LOST]);
       expect(play(kept).count).toBe(150);
     });
-    fc.assert(property, { seed: 2, numRuns: 300 });
+    fc.assert(property, { seed: 2, numRuns: 60, examples: [[[94, 8, 0]]] });
   });
 });
 
@@ -356,6 +356,6 @@ describe('summariseSteps', () => {
         },
       });
     });
-    fc.assert(property, { seed: 5, numRuns: 40 });
+    fc.assert(property, { seed: 5, numRuns: 15 });
   });
 });

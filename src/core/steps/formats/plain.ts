@@ -8,6 +8,7 @@ const LOSS = /loss\W{1,4}(?:\d|nan)/i;
 /** Installers and build tools number their few stages in the same way. */
 const MIN_TOTAL_WITHOUT_LOSS = 100;
 
+/** Waits for the end of the line, which may yet turn out to be the label of a bar. */
 export const plain: Format = (line, ended) => {
   const counter = ended ? COUNTER.exec(line) : null;
   if (!counter) return null;
