@@ -3,7 +3,7 @@ import type { Row } from '../shared/history';
 import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Finding, Report, Verdict } from '../shared/report';
 import { diagnose } from './diagnosis/diagnose';
-import { endAmong, eventsOfJob, rangeOf } from './diagnosis/observation';
+import { endAmong, eventsOfJob } from './diagnosis/observation';
 import { subjectOf } from './diagnosis/subject';
 import type { Recording } from './recording/recording';
 import { summarise } from './recording/summary';
@@ -26,7 +26,7 @@ export function buildReport(
   const [first, last] = [rows[0], rows.at(-1)];
   const { job, rows: jobRows } = subjectOf(recording, range);
   const rowsFor = (id: string): Row[] => (!id.startsWith('job.') ? rows : job ? jobRows : []);
-  const end = endAmong(eventsOfJob(recording, job, rangeOf(jobRows) ?? range));
+  const end = endAmong(eventsOfJob(recording, job, range));
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
   return {
     format: 1,
