@@ -7,7 +7,7 @@ import { checkMonitorFlags } from '../src/node/flags';
 import { canLimit } from './support/cgroup';
 import { recordJson, startJob } from './support/cli';
 import { createContainer, standInEngine } from './support/container';
-import { limitedTo, scratchFolder } from './support/for-one-test';
+import { limitedTo, folderOnDisk } from './support/for-one-test';
 import { eventually, sampleLive } from './support/live-sampler';
 import { createStandInNvml } from './support/nvml';
 
@@ -38,7 +38,7 @@ async function watchThenGo(pid: number | undefined) {
 
 describe('held memory', () => {
   it('follows workers that leak at once, and not the file that they page in', async () => {
-    const file = join(scratchFolder(), 'table');
+    const file = join(folderOnDisk(), 'table');
     fs.writeFileSync(file, Buffer.alloc(100 * MIB, 1));
     const job = await python(
       `
@@ -71,7 +71,7 @@ signal.sigwait([signal.SIGUSR1]); data[::4096] = bytes(len(data) // 4096); time.
 });
 
 it('counts what finished workers read before we looked', async () => {
-  const file = join(scratchFolder(), 'shard');
+  const file = join(folderOnDisk(), 'shard');
   fs.writeFileSync(file, Buffer.alloc(20 * MIB, 1), { flush: true });
   const job = await python(
     `
@@ -187,7 +187,7 @@ it.skipIf(!canContain)('sees the room in the job’s own /dev/shm', async () => 
 });
 
 it('sees the room where the job writes, and not where it stands', async () => {
-  const folder = scratchFolder();
+  const folder = folderOnDisk();
   const job = await python(
     `
 os.chdir('/dev/shm'); out = open(sys.argv[1] + '/checkpoint', 'wb', 0); out.write(bytes(2 << 20)); print()
@@ -226,7 +226,7 @@ describe.skipIf(!canContain)('a container', () => {
     const container = createContainer();
     const runtime = await startJob(...container.run(IDLE));
     const live = sampleLive({ mode: 'container', id: container.id });
-    const file = join(scratchFolder(), 'fit.py');
+    const file = join(folderOnDisk(), 'fit.py');
     fs.writeFileSync(file, 'import time\nprint(flush=True); time.sleep(60)');
     await startJob(...container.exec(['python3', file]));
     await eventually(() => live.job()?.name).toBe('python3 fit.py');
@@ -255,7 +255,7 @@ describe.skipIf(!canContain)('a container', () => {
   it('is followed from the client that ran it, unlike another that starts beside it', async () => {
     const [ours, theirs] = [createContainer(), createContainer()];
     // A client that only waits: `sh run`, under the name docker.
-    const folder = scratchFolder();
+    const folder = folderOnDisk();
     fs.symlinkSync('/bin/sh', join(folder, 'docker'));
     fs.writeFileSync(join(folder, 'run'), 'read line');
     const client = spawn(join(folder, 'docker'), ['run', '--rm', 'torch'], { cwd: folder });
@@ -277,7 +277,7 @@ describe.skipIf(!canContain)('a container', () => {
     const container = createContainer();
     const code = "held = b'x' * (100 << 20)\nif os.fork() == 0: time.sleep(60)\ngo()";
     await startJob(...container.run(script(code)));
-    const home = scratchFolder();
+    const home = folderOnDisk();
     fs.chmodSync(home, 0o777);
     const nobody = ['--reuid=65534', '--regid=65534', '--clear-groups'];
     const { metrics, collectors } = await recordJson(

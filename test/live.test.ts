@@ -7,7 +7,7 @@ import { parseProcessStat } from '../src/core/linux/process';
 import { endProcess } from '../src/node/end-process';
 import { canLimit } from './support/cgroup';
 import { recordJson, startJob } from './support/cli';
-import { limitedTo, scratchFolder } from './support/for-one-test';
+import { limitedTo, folderOnDisk } from './support/for-one-test';
 import { slowDiskJobObstacle, startSlowDiskJob } from './support/slow-disk-job';
 
 const MIB = 2 ** 20;
@@ -53,7 +53,7 @@ client = socket.create_connection(server.getsockname())
 print(); client.recv(1)`);
     const { metrics, verdict } = await watch(job.pid);
     expect(metrics['job.time.network'].mean).toBeGreaterThan(90);
-    expect(verdict.cause).toBe('unknown');
+    expect(verdict.cause).toBe('network');
   });
 
   it('pinned to one core has one core allowed', async () => {
@@ -96,7 +96,7 @@ describe.skipIf(!canLimit())('under real cgroup limits', () => {
       'worker = Process(target=load); worker.start(); worker.join()',
     ],
   ])('a wait is followed to the disk through %s', async (_, step) => {
-    const file = `${scratchFolder()}/shard`;
+    const file = `${folderOnDisk()}/shard`;
     fs.writeFileSync(file, Buffer.alloc(MIB, 1), { flush: true });
     const { wrap } = limitedTo({ disk: { path: file, bytesPerSecond: 5e6 } });
     const code = `
@@ -120,7 +120,7 @@ while True:
   });
 
   it('a job whose own memory leaves no room for the pages it uses is short of memory', async () => {
-    const file = `${scratchFolder()}/table`;
+    const file = `${folderOnDisk()}/table`;
     const { wrap } = limitedTo({
       memoryBytes: 400 * MIB,
       disk: { path: '/var/tmp', bytesPerSecond: 50e6 },
@@ -174,7 +174,7 @@ const canMountFuse =
 it.skipIf(!canMountFuse)(
   'a dead network mount costs only its own figures, and does not keep us from exiting',
   async () => {
-    const mountPoint = scratchFolder();
+    const mountPoint = folderOnDisk();
     // A FUSE mount that nobody serves, in a mount namespace that goes when the command does.
     const script =
       'exec 3<>/dev/fuse && mount -i -t fuse.sshfs -o fd=3,rootmode=40000,user_id=0,group_id=0 dead "$0" && exec "$@"';

@@ -9,7 +9,7 @@ export function limitedTo(limits: Limits) {
 }
 
 /** On a real disk, which /tmp need not be. */
-export function scratchFolder() {
+export function folderOnDisk() {
   const folder = fs.mkdtempSync('/var/tmp/stallwatch-test-');
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
   return folder;

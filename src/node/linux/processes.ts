@@ -41,6 +41,7 @@ export class LinuxProcesses implements ProcessSource {
   private lazyDetails: ProcessDetails | undefined;
   private listed = { lastPid: '', atMs: -Infinity };
   private scannedAtMs = -Infinity;
+  private lookedAway = false;
 
   private readonly holders: GpuHolders;
 
@@ -76,6 +77,7 @@ export class LinuxProcesses implements ProcessSource {
       if (thorough || wanted) this.describeWithAncestors(entry, members.has(pid), nowMs);
     }
     this.scannedAtMs = nowMs;
+    this.lookedAway = !!only;
     if (this.entries.size === 0)
       throw new CollectorFault('unsupported', '/proc lists no processes.');
     return Array.from(this.entries.values(), (entry) => entry.reading);
@@ -101,13 +103,16 @@ export class LinuxProcesses implements ProcessSource {
     ));
   }
 
-  private isDue({ reading, busy }: Entry, { nowMs, thorough }: ScanRequest): boolean {
+  private isDue({ reading, busy }: Entry, { nowMs, thorough, only }: ScanRequest): boolean {
     if (thorough || (busy && !reading.kernel)) return nowMs - reading.atMs >= ABOUT_A_SECOND_MS;
+    // Any of those that were passed over may have woken since.
+    const passedOver = this.lookedAway && !only && !reading.kernel;
+    if (passedOver) return nowMs - reading.atMs >= IDLE_PERIOD_MS.large;
     const large = (reading.residentBytes ?? 0) >= LARGE_BYTES;
     const periodMs = IDLE_PERIOD_MS[reading.kernel ? 'kernel' : large ? 'large' : 'small'];
     // Offset by PID, so that each scan takes an even share.
     const turn = (timeMs: number): number => Math.floor((timeMs + reading.pid * 1000) / periodMs);
-    return turn(nowMs) !== turn(this.scannedAtMs) || nowMs - reading.atMs > 2 * periodMs;
+    return turn(nowMs) !== turn(this.scannedAtMs);
   }
 
   /** A child reaped during this scan must not be counted both in its parent and by itself. */
