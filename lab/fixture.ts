@@ -28,7 +28,7 @@ export interface Fixture {
   truth: Truth;
 }
 
-/** By column and by difference, which compresses several times better. Null is unknown. */
+/** Values by column and steps by difference, which compress better. Null is unknown. */
 interface Stored extends Omit<Fixture, 'history'> {
   rows: Omit<History['rows'][number], 'mean'>[];
   columns: Record<string, (number | null)[]>;

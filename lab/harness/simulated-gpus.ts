@@ -11,6 +11,8 @@ const CLOCK_REASONS = { powerCap: 0x4, hot: 0x20 | 0x40 };
 const WATTS = { idle: 80, wait: 125, exchange: 190, compute: 560, powerCap: 700 };
 const EXCHANGE_BYTES_PER_SECOND = 20e9;
 const BATCH_BYTES_PER_SECOND = 0.4e9;
+/** The size at which lab/jobs/engines.py runs out. */
+const VRAM = { totalBytes: 80e9, reservedBytes: 0 };
 const NEIGHBOUR_VRAM_BYTES = 20e9;
 
 type Activity = 'idle' | 'wait' | 'exchange' | 'compute';
@@ -75,7 +77,8 @@ export function simulateGpus(gpus: Gpus, neighbourPid: number) {
     };
   }
 
-  const driver = createStandInNvml({ gpus: indices.map(figuresOf) });
+  const state = () => ({ gpus: indices.map((index) => ({ ...VRAM, ...figuresOf(index) })) });
+  const driver = createStandInNvml(state());
   return {
     env: driver.env,
     update(news: Told[]) {
@@ -87,7 +90,7 @@ export function simulateGpus(gpus: Gpus, neighbourPid: number) {
         if (kind === 'vram') rank.vramBytes = Number(details[1]);
         else rank.changes.push({ time, activity: details[1] as Activity });
       }
-      driver.update({ gpus: indices.map(figuresOf) });
+      driver.update(state());
     },
     dispose: driver.dispose,
   };

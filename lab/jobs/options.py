@@ -27,7 +27,7 @@ class Options:
 
     evaluate_every: float = 0  # seconds
     checkpoint_every: float = 0  # seconds
-    checkpoint_mb: float = 6
+    checkpoint_mb: float = 3
     sync_log: bool = False
     hang_after: float = 0  # seconds
     worker_hangs_after: int = 0  # batches

@@ -2,7 +2,7 @@ import { lookAlike, plant, twin, type Scenario, type Setup } from '../scenario';
 
 const BATCH_BYTES = 64 * 3 * 64 * 64;
 const BATCH_FILES = 64;
-const CHECKPOINT_BYTES = 6e6;
+const CHECKPOINT_BYTES = 3.2e6;
 
 function job(cores: 1 | 2, flags: Setup['flags'], rest?: Partial<Setup>): Setup {
   return { script: 'train.py', cores, flags: { threads: cores, ...flags }, ...rest };

@@ -20,13 +20,13 @@ export function finalDiagnosis(history: History): Diagnosis {
 /** What the window would have shown after each row. */
 export function liveDiagnoses({ columns, rows, events }: History): Moment[] {
   const live = new LiveDiagnosis();
-  return rows.map(({ end }, at) => {
-    const soFar = {
-      columns,
-      rows: rows.slice(0, at + 1),
-      events: events.filter(({ time }) => time <= end),
-    };
-    return { time: end, ...live.update(new Recording(soFar)) };
+  const recording = new Recording();
+  return rows.map(({ start, end, job, mean }, at) => {
+    const since = rows[at - 1]?.end ?? -Infinity;
+    recording.addEvents(events.filter(({ time }) => time > since && time <= end));
+    const values = Object.fromEntries(columns.map((id, column) => [id, mean[column]]));
+    recording.append({ time: end, elapsedMs: end - start, job, values });
+    return { time: end, ...live.update(recording) };
   });
 }
 

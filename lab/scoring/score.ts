@@ -36,9 +36,9 @@ export function scoreRun(scenario: Scenario, load: (name: string) => Fixture): S
   const { expected, twin, runsOut } = scenario;
   const final = finalDiagnosis(history);
   const live = liveDiagnoses(history);
-  const training = live.filter(
-    ({ time }) => time >= truth.steps[0]! && (expected === 'hang' || time <= truth.steps.at(-1)!),
-  );
+  const end =
+    expected === 'hang' ? history.rows.findLast(({ job }) => job)?.start : truth.steps.at(-1);
+  const training = live.filter(({ time }) => time >= truth.steps[0]! && time <= end!);
   const healthy = scenario.role !== 'planted';
   // The twin is compared with the stall alone, so the estimate has to be of the stall alone too.
   const estimating = truth.onset ? training.at(-1)?.verdict : final.verdict;
