@@ -21,6 +21,7 @@ export const ELECTRON_NEEDS = [
   library('libnss3.so', 'libnss3'),
   library('libasound.so.2', 'libasound2t64 | libasound2'),
   library('libgbm.so.1', 'libgbm1'),
+  library('libnotify.so.4', 'libnotify4'),
   { debian: 'fonts-dejavu-core', isMet: () => spawnSync('fc-list').stdout?.length > 0 },
 ];
 export const VIRTUAL_DISPLAY_NEEDS = [
