@@ -83,7 +83,7 @@ test('a selected range is diagnosed and exported, until Escape', async ({ replay
   await expect(page.getByTestId('selected-band')).toHaveCount(5);
   await page.keyboard.press('KeyS');
   await page.keyboard.press('3');
-  await expect(page.getByText('This is about the selected')).toBeVisible();
+  await expect(page.getByText('This is about python train.py in the selected')).toBeVisible();
 
   await page.getByRole('button', { name: 'Export snapshot' }).click();
   await expect(page.getByRole('status')).toContainText('Snapshot saved');

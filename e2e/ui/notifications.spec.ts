@@ -40,5 +40,6 @@ test('a job’s end is announced while minimised, unless the user ended it', asy
 
   await shown.evaluate(([first]) => first?.emit('click'));
   await expect(tab(page, 'Diagnosis')).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByTestId('verdict')).toContainText('Selection');
   await expect.poll(() => frame.evaluate((it) => it.isMinimized())).toBe(false);
 });

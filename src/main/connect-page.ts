@@ -1,5 +1,5 @@
 import { clipboard, ipcMain, nativeTheme, type BrowserWindow } from 'electron';
-import { Alerts } from '../core/alerts/alerts';
+import { Alerts, type Alert } from '../core/alerts/alerts';
 import { endProcess } from '../node/end-process';
 import type { Monitor } from '../node/monitor';
 import { REQUEST_CHANNEL, UPDATE_CHANNEL } from '../preload/channels';
@@ -40,14 +40,14 @@ export function connectPage(window: BrowserWindow, monitor: Monitor, root: strin
     }),
   );
 
-  function openDiagnosis(): void {
+  function openDiagnosis({ range }: Alert): void {
     if (window.isDestroyed()) return;
     bringForward(window);
-    feed.openDiagnosis();
+    feed.openDiagnosis(range);
   }
 
   return (update: Update): void => {
     feed.publish(update);
-    for (const alert of alerts.update(update)) notify(alert, openDiagnosis);
+    for (const alert of alerts.update(update)) notify(alert, () => openDiagnosis(alert));
   };
 }

@@ -1,5 +1,6 @@
 import type { Monitor } from '../node/monitor';
 import type { Update } from '../shared/api';
+import type { TimeRange } from '../shared/frame';
 
 /** Passes the monitor's updates to the page, but only while someone can see them. */
 export class PageFeed {
@@ -16,9 +17,10 @@ export class PageFeed {
     if (this.subscribed && this.visible) this.send(update);
   }
 
-  /** Sent at once, since the window is on its way back to the screen. */
-  openDiagnosis(): void {
-    if (this.subscribed) this.send({ openDiagnosis: true });
+  /** The window is on its way back to the screen, and needs what it missed first. */
+  openDiagnosis(range?: TimeRange): void {
+    this.setVisible(true);
+    this.publish({ openDiagnosis: { range } });
   }
 
   subscribe(): void {

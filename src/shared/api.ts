@@ -1,5 +1,5 @@
 import type { RecordedEvent } from './events';
-import type { Frame } from './frame';
+import type { Frame, TimeRange } from './frame';
 import type { History } from './history';
 import type { HealthByCollector, Machine } from './machine';
 import type { Job, JobChoice, ProcessIdentity, ProcessList, ProcessRow } from './processes';
@@ -33,8 +33,8 @@ export interface Update {
   processes?: ProcessList;
   /** The job's own processes, every few seconds, for a monitor that was asked to list them. */
   jobProcesses?: ProcessRow[];
-  /** The user has clicked a notification. */
-  openDiagnosis?: true;
+  /** The user has clicked a notification about this time, or else about the present. */
+  openDiagnosis?: { range?: TimeRange };
 }
 
 export type Theme = 'system' | 'light' | 'dark';

@@ -156,7 +156,7 @@ export const STATE: LiveState = {
   findings: [{ ...DISK_VERDICT, etaSeconds: null }],
   phases: [
     { kind: 'start-up', from: START, to: START + 20_000 },
-    { kind: 'steady', from: START + 20_000, to: START + RUN_SECONDS * 1000 },
+    { kind: 'steady', from: START + 20_000, to: START + 20_000 },
   ],
   // Long, so that a slow test does not find the figures stale.
   intervalMs: 10_000,

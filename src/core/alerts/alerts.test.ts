@@ -138,5 +138,5 @@ describe('a job’s end', () => {
 });
 
 it('rounds the time left, and never to nothing', () => {
-  expect([0, 43, 731, 7900].map(formatTimeLeft)).toEqual(['5 s', '45 s', '12 min', '2 h 10 min']);
+  expect([0, 43, 731, 7900].map(formatTimeLeft)).toEqual(['1 s', '43 s', '12 min', '2 h']);
 });

@@ -1,7 +1,7 @@
 import type { LiveState, Update } from '../../shared/api';
 import type { EndEvent, OomKillEvent } from '../../shared/events';
 import { formatDuration } from '../../shared/format';
-import type { Frame } from '../../shared/frame';
+import type { Frame, TimeRange } from '../../shared/frame';
 import { isSameProcess, type ProcessIdentity, type ProcessRow } from '../../shared/processes';
 import type { Recording } from '../recording/recording';
 import { AFTERMATH_MS, endingOf } from './endings';
@@ -19,6 +19,8 @@ const FORECAST_CLEARS_MS = 600_000;
 export interface Alert {
   title: string;
   body: string;
+  /** The time to diagnose, where it is about the past. */
+  range?: TimeRange;
 }
 
 interface Engine {
@@ -63,11 +65,11 @@ export class Alerts {
   private death(event: EndEvent | OomKillEvent): Alert[] {
     for (const [key, until] of this.quietUntil) if (until < event.time) this.quietUntil.delete(key);
     if (this.quietUntil.has(keyOf(event.job))) return [];
-    const { job, outcome, watchedMs } = endingOf(this.engine.recording, event);
+    const { job, outcome, watchedMs, range } = endingOf(this.engine.recording, event);
     if (!isSameProcess(job, this.chosen) && watchedMs < LEAST_WATCHED_MS) return [];
     this.quietUntil.set(keyOf(job), event.time + AFTERMATH_MS);
     const body = `It was watched for ${formatDuration(watchedMs)}. Click for its diagnosis.`;
-    return [{ title: `${job.name} ${outcome}`, body }];
+    return [{ title: `${job.name} ${outcome}`, body, range }];
   }
 
   private begun({ job, elapsedMs }: Frame): Alert[] {

@@ -17,7 +17,7 @@ export function isThreat(finding: Finding): finding is Threat {
 
 /** No finer than a forecast deserves. */
 export function formatTimeLeft(seconds: number): string {
-  const step = seconds < 60 ? 5 : seconds < 3600 ? 60 : 600;
+  const step = seconds < 100 ? 1 : seconds < 6000 ? 60 : 1800;
   return formatDuration(Math.max(1, Math.round(seconds / step)) * step * 1000);
 }
 

@@ -1,6 +1,7 @@
 import { lazy, Suspense, useCallback, useRef, useState } from 'react';
+import type { TimeRange } from '../../shared/frame';
 import { firstFigures } from '../first-figures';
-import { spanOf } from '../state/scene';
+import { spanOf, type Scene } from '../state/scene';
 import { unitOf } from './ceiling';
 import styles from './Chart.module.css';
 import { Crosshair } from './Crosshair';
@@ -14,6 +15,8 @@ interface Props {
   series: Series[];
   /** Off for a chart that shares the time axis of the one below. */
   timeLabels?: boolean;
+  /** The time whose limit tops the chart. An earlier job on screen may have had a far higher one. */
+  limitRangeOf?(scene: Scene): TimeRange | null;
 }
 
 // Recharts is most of the bundle, so the first figures do not wait for it.
@@ -23,7 +26,7 @@ const Axes = lazy(async () => {
 });
 
 /** Three layers: axes that stand still, a canvas painted each frame, and the crosshair. */
-export function Chart({ title, series, timeLabels = true }: Props) {
+export function Chart({ title, series, timeLabels = true, limitRangeOf }: Props) {
   const [ceiling, setCeiling] = useState(0);
   const painted = useRef(0);
   const paint = useCallback<Paint>(
@@ -39,10 +42,11 @@ export function Chart({ title, series, timeLabels = true }: Props) {
         box: { x: 0, y: 0, width, height },
         lineWidth: (rem * 1.5) / 16,
         previousCeiling,
+        limitRange: limitRangeOf?.(scene),
       });
       if (painted.current !== previousCeiling) setCeiling(painted.current);
     },
-    [series],
+    [series, limitRangeOf],
   );
   const { ref, size } = useCanvas(paint, spanOf);
   return (

@@ -18,6 +18,8 @@ export interface Plot {
   box: Box;
   lineWidth: number;
   previousCeiling: number;
+  /** The time whose limit tops the chart, where that is not all of `range`. */
+  limitRange?: TimeRange | null;
 }
 
 const PIXELS_PER_POINT = 3;
@@ -31,7 +33,13 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
   const { recording, range, series, box, lineWidth } = plot;
   const maxPoints = Math.max(1, box.width / (PIXELS_PER_POINT * (lineWidth / 1.5)));
   const runsBySeries = series.map((one) => runsOf(recording, one, range, maxPoints));
-  const ceiling = ceilingOf(recording, range, series, runsBySeries.flat(), plot.previousCeiling);
+  const ceiling = ceilingOf(
+    recording,
+    plot.limitRange ?? range,
+    series,
+    runsBySeries.flat(),
+    plot.previousCeiling,
+  );
 
   const bottom = box.y + box.height;
   const pixelsPerMs = box.width / (range.to - range.from);

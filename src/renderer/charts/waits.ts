@@ -1,4 +1,4 @@
-import { rowsOfMainJob } from '../../core/diagnosis/observation';
+import { subjectOf } from '../../core/diagnosis/subject';
 import type { Recording } from '../../core/recording/recording';
 import { meanOf } from '../../core/recording/summary';
 import type { TimeRange } from '../../shared/frame';
@@ -31,7 +31,7 @@ export const WAITS: Series[] = (Object.keys(LOOKS) as TimeMetric[]).map((id) => 
 
 /** Whole percentages of the job's time, in the order of `WAITS`. Null is unknown. */
 export function waitPercents(recording: Recording, range: TimeRange): (number | null)[] {
-  const { job, rows } = rowsOfMainJob(recording.rowsIn(range));
+  const { job, rows } = subjectOf(recording, range);
   return WAITS.map(({ id }) => {
     const mean = job && meanOf(recording.samples(id, rows));
     return mean === null ? null : Math.round(mean);

@@ -1,8 +1,9 @@
+import { subjectOf } from '../../core/diagnosis/subject';
 import { formatDuration } from '../../shared/format';
 import { formatRange } from '../charts/time-ticks';
 import { Button } from '../controls/Button';
 import { clearSelection } from '../state/live-scene';
-import { useScene } from '../state/scene';
+import { useScene, useSceneStore } from '../state/scene';
 import styles from './DiagnosisView.module.css';
 import { EndedJobs } from './EndedJobs';
 import { EvidenceCharts } from './EvidenceCharts';
@@ -12,12 +13,14 @@ import { TimeSpent } from './TimeSpent';
 
 function SelectionNotice() {
   const selection = useScene((scene) => scene.selection);
+  const store = useSceneStore();
   if (!selection) return null;
+  const { job } = subjectOf(store.getState().recording, selection);
   return (
     <div className={styles.selection}>
       <p>
-        This is about the selected <b>{formatDuration(selection.to - selection.from)}</b>,{' '}
-        {formatRange(selection)}.
+        This is about <b>{job?.name ?? 'the machine'}</b> in the selected{' '}
+        <b>{formatDuration(selection.to - selection.from)}</b>, {formatRange(selection)}.
       </p>
       <Button onClick={clearSelection}>
         Clear <kbd>Esc</kbd>
@@ -48,9 +51,11 @@ function Findings() {
 }
 
 export function DiagnosisView() {
+  const selection = useScene((scene) => scene.selection);
   return (
     <div className={styles.view}>
-      <section className={styles.column} aria-label="Findings" tabIndex={0}>
+      {/* Keyed, so that another selection is read from the top. */}
+      <section key={selection?.to} className={styles.column} aria-label="Findings" tabIndex={0}>
         <SelectionNotice />
         <Findings />
         <EndedJobs />

@@ -8,7 +8,6 @@ import styles from './DiagnosisView.module.css';
 
 export function EndedJobs() {
   const endings = useScene((scene) => scene.endings);
-  const selection = useScene((scene) => scene.selection);
   if (endings.length === 0) return null;
   return (
     <section className={styles.panel} aria-label="Ended jobs">
@@ -23,9 +22,7 @@ export function EndedJobs() {
                 At {formatClock(time, 'second')}, watched for {formatDuration(watchedMs)}
               </span>
             </p>
-            <Button disabled={selection === range} onClick={() => select(range)}>
-              {selection === range ? 'On show' : 'Diagnose this run'}
-            </Button>
+            <Button onClick={() => select(range)}>Diagnose this run</Button>
           </li>
         ))}
       </ul>

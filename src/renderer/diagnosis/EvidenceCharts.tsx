@@ -7,10 +7,12 @@ import { Button } from '../controls/Button';
 import { Figure } from '../figures/Figure';
 import { pageOfMetric } from '../performance/pages';
 import { openPage } from '../state/navigation';
-import { useScene, useSceneStore } from '../state/scene';
+import { useScene, useSceneStore, type Scene } from '../state/scene';
 import styles from './DiagnosisView.module.css';
 import { chartable, seriesWithLimit, titleOf } from './evidence-charts';
 import { exhibitOf } from './judgements';
+
+const exhibitedRange = (scene: Scene) => exhibitOf(scene)?.finding.range ?? null;
 
 const MetricChart = memo(function MetricChart({ id }: { id: MetricId }) {
   const store = useSceneStore();
@@ -28,7 +30,7 @@ const MetricChart = memo(function MetricChart({ id }: { id: MetricId }) {
           <ArrowRight aria-hidden />
         </Button>
       </div>
-      <Chart title={title} series={series} />
+      <Chart title={title} series={series} limitRangeOf={exhibitedRange} />
     </div>
   );
 });

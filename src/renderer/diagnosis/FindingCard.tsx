@@ -15,16 +15,21 @@ import { exhibitOf, standingOf, type Standing } from './judgements';
 const MEANINGS: Partial<Record<Standing, string>> = {
   'gpu-bound': 'No bottleneck was found: the GPU sets the pace, as it should.',
   'cpu-bound': 'No bottleneck was found: the cores that the job may use do useful work.',
-  'starting-up':
-    'Imports and set-up are shown, but not judged. The verdict follows the first steps.',
+  'starting-up': 'The verdict follows once the job has settled into its steps.',
   'no-job': 'Start a training job, or pick one in the Job menu, to see what it waits for.',
   idle: 'The job is doing no work, so there is nothing to judge.',
   unknown: 'The evidence does not single out a cause. That is not the same as a healthy job.',
 };
 
-function figuresOf({ etaSeconds, lostShare, speedup, recurrence }: Finding): [string, string][] {
+function figuresOf(
+  { etaSeconds, lostShare, speedup, recurrence }: Finding,
+  live: boolean,
+): [string, string][] {
   const figures: [string, string | null][] = [
-    ['Time left', etaSeconds === null ? null : formatTimeLeft(etaSeconds)],
+    [
+      live ? 'Time left' : 'Time left then',
+      etaSeconds === null ? null : formatTimeLeft(etaSeconds),
+    ],
     ['Time lost', lostShare ? format(lostShare * 100, 'percent') : null],
     ['Speed-up if fixed', speedup && asFactor(speedup)],
     ['Every', recurrence && formatDuration(recurrence.periodSeconds * 1000)],
@@ -69,10 +74,11 @@ function EvidenceList({ finding: { cause, evidence, range } }: { finding: Findin
 export function FindingCard({ finding }: { finding: Finding }) {
   const { cause, severity, confidence, headline, lostShare, evidence, advice } = finding;
   const standing = useScene((scene) => (scene.verdict?.cause === cause ? standingOf(scene) : null));
+  const live = useScene((scene) => scene.live);
   const { label, Icon } = LOOKS[standing ?? cause];
   // The verdict's own sentence stands in the header, just above.
   const sentence = standing ? MEANINGS[standing] : headline;
-  const figures = severity === 'ok' ? [] : figuresOf(finding);
+  const figures = severity === 'ok' ? [] : figuresOf(finding, live);
   const rating = [SEVERITY_WORDS[severity], `${confidence} confidence`].join(' · ');
   return (
     <article className={styles.card} aria-label={label} data-cause={cause} data-severity={severity}>

@@ -19,14 +19,15 @@ const roundedDuration = (ms: number): string =>
 
 function Phases() {
   const phases = useScene((scene) => scene.phases);
-  const now = useScene(({ live, range }) => (live ? range.to : null));
+  const now = useScene((scene) => scene.range.to);
   if (phases.length === 0) return null;
   return (
     <div className={styles.phases}>
       <h3>Phases</h3>
       <ol>
         {phases.map(({ kind, from, to }, index) => {
-          const lengthMs = (index === phases.length - 1 ? (now ?? to) : to) - from;
+          // A phase that is still going on has no length of its own.
+          const lengthMs = (to > from ? to : now) - from;
           return (
             <li key={index} data-kind={kind} style={{ flexGrow: Math.max(1, lengthMs) }}>
               <b>{PHASE_NAMES[kind]}</b> {roundedDuration(lengthMs)}
@@ -45,13 +46,14 @@ export function TimeSpent() {
   );
   const period = useScene((scene) => {
     const { from, to } = judgedRange(scene);
-    return roundedDuration(to - Math.max(from, scene.recording.span?.from ?? from));
+    const length = roundedDuration(to - Math.max(from, scene.recording.span?.from ?? from));
+    return `Shares of ${scene.live ? 'the last ' : ''}${length}`;
   });
   return (
     <section className={styles.panel} aria-label="Where the time went">
       <div className={styles.titled}>
         <h2 className={styles.heading}>Where the time went</h2>
-        {waits.length > 0 && <span className={styles.quiet}>Shares of the {period} judged</span>}
+        {waits.length > 0 && <span className={styles.quiet}>{period}</span>}
       </div>
       <div className={styles.ribbon}>
         <Ribbon />

@@ -42,17 +42,15 @@ function LastEnding() {
   );
 }
 
-/** What the verdict does not say: a threat, even one that arose while paused, or a job's end. */
+/** What the verdict does not say: a present threat, also while paused, or a job's end. */
 export function News() {
-  const shown = useScene((scene) => scene.findings.find(isThreat));
-  const latest = useStore(liveScene, (scene) => scene.latest.findings.find(isThreat));
-  const threat = shown ?? latest;
+  const threat = useStore(liveScene, (scene) => scene.latest.findings.find(isThreat));
   if (!threat) return <LastEnding />;
   return (
     <Button
       data-severity={threat.severity}
       onClick={() => {
-        if (!shown) goLive();
+        goLive();
         openDiagnosis();
       }}
     >

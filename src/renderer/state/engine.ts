@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { LiveState, Update } from '../../shared/api';
 import { DEFAULT_INTERVAL_MS } from '../../shared/frame';
 import type { ProcessList } from '../../shared/processes';
-import { extendScene, goLive, liveScene } from './live-scene';
+import { extendScene, goLive, liveScene, select } from './live-scene';
 import { openDiagnosis } from './navigation';
 
 const MISSED_FRAMES_UNTIL_STALE = 2;
@@ -44,7 +44,8 @@ export function acceptUpdate(update: Update): void {
   const { history, frame, state, processes } = update;
   extendScene(update);
   if (update.openDiagnosis) {
-    goLive();
+    if (update.openDiagnosis.range) select(update.openDiagnosis.range);
+    else goLive();
     openDiagnosis();
   }
   if (state) useEngine.setState(state);
