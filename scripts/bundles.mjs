@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { chmod, writeFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { DIST, ROOT } from './paths.mjs';
 
@@ -42,7 +42,6 @@ const BUNDLES = {
   'nvml-reader': nodeBundle('nvml-reader', 'src/node/gpu/nvml-reader.ts'),
   recorder: nodeBundle('recorder', 'src/cli/recorder-entry.ts'),
   'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
-  // esbuild marks output that starts with a shebang as executable.
   cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
   renderer: {
     entryPoints: ['src/renderer/index.html', 'src/renderer/main.tsx'],
@@ -98,6 +97,7 @@ export async function build(names = BUNDLE_NAMES) {
   const results = await Promise.allSettled(options.map((each) => esbuild.build(each)));
   const failed = names.filter((_, index) => results[index]?.status === 'rejected');
   if (failed.length > 0) throw new Error(`Could not build ${failed.join(', ')}.`);
+  if (names.includes('cli')) await chmod(join(DIST, 'cli.cjs'), 0o755);
   if (names === BUNDLE_NAMES) await writeFile(STAMP, '');
 }
 

@@ -111,7 +111,7 @@ program
   .option(...JSON_FLAG)
   .action(async (files: string[], _, command: Command) => {
     const { report } = await import('./report-command');
-    await report(files, flagsOf<ReportFlags>(command));
+    report(files, flagsOf<ReportFlags>(command));
   });
 
 program.parseAsync().catch((error: unknown) => {

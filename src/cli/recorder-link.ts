@@ -72,10 +72,14 @@ export class RecorderLink {
   private readonly copies = { stdout: new OutputCopy('stdout'), stderr: new OutputCopy('stderr') };
   private started: { recorder: RecorderProcess; job: StartedJob } | undefined;
   private path: string | undefined;
+  private outputIsDue = false;
 
   constructor(private readonly settings: RecorderSettings) {}
 
-  readonly tap: OutputTap = (stream, bytes) => this.copies[stream].add(bytes, Date.now());
+  readonly tap: OutputTap = (stream, bytes) => {
+    this.copies[stream].add(bytes, Date.now());
+    if (this.outputIsDue) this.sendOutput();
+  };
 
   start(job: StartedJob): void {
     const recorder = new RecorderProcess((reply) => {
@@ -107,6 +111,7 @@ export class RecorderLink {
 
   private sendOutput(): void {
     const output = Object.values(this.copies).flatMap((copy) => copy.take() ?? []);
+    this.outputIsDue = output.length === 0;
     if (output.length > 0) this.started?.recorder.send({ type: 'output', output });
   }
 }

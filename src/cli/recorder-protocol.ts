@@ -23,6 +23,6 @@ export type RecorderRequest =
 
 export type RecorderReply =
   | { type: 'opened'; path: string }
-  /** Asks for one batch of output, just before the next frame. So a recorder that is behind gets none. */
+  /** Asks for one batch of output, not before this time. So a recorder that is behind gets none. */
   | { type: 'want-output'; atMs: number }
   | { type: 'report'; report: Report; fault: string | null };

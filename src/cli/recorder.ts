@@ -13,7 +13,7 @@ import { readRecordingFile } from '../node/store/reader';
 import { createRecordingFile, type RecordingFile } from '../node/store/writer';
 import type { Update } from '../shared/api';
 import type { EndEvent } from '../shared/events';
-import { ALL_TIME } from '../shared/frame';
+import { ALL_TIME, type Frame } from '../shared/frame';
 import type { Job } from '../shared/processes';
 import type { RecorderReply, RecorderSettings, StartedJob } from './recorder-protocol';
 
@@ -43,7 +43,7 @@ export class Recorder {
   private fault: string | null = null;
   private closed: Promise<void> | undefined;
   private job: Job;
-  private frames = 0;
+  private lastFrame: Frame | undefined;
 
   constructor(
     private readonly settings: RecorderSettings,
@@ -81,12 +81,17 @@ export class Recorder {
         start = end;
       }
     }
+    this.reply({ type: 'want-output', atMs: this.nextOutputTime() });
   }
 
   async finish(exit: JobExit): Promise<RecorderReply> {
     // Only a frame taken after the end can tell that it was an OOM kill.
-    const { frames, monitor } = this;
-    for (let attempt = 0; this.frames === frames && attempt < LAST_FRAME.attempts; attempt++) {
+    const { lastFrame, monitor } = this;
+    for (
+      let attempt = 0;
+      this.lastFrame === lastFrame && attempt < LAST_FRAME.attempts;
+      attempt++
+    ) {
       monitor.flush();
       await delay(LAST_FRAME.retryMs);
     }
@@ -106,18 +111,20 @@ export class Recorder {
     })());
   }
 
+  /** Just before the next frame. */
+  private nextOutputTime(): number {
+    const [nowMs, { intervalMs }] = [Date.now(), this.settings];
+    if (!this.lastFrame) return nowMs + OUTPUT_LEAD_MS;
+    return nowMs + intervalMs - ((nowMs + OUTPUT_LEAD_MS - this.lastFrame.time) % intervalMs);
+  }
+
   private accept(update: Update): void {
     const { frame, state } = update;
     this.file?.accept(update);
     this.job = state?.job ?? this.job;
     // With its job gone the sampler would pick another, which is no part of this run.
     if (state?.jobChoice?.mode === 'auto') this.monitor.chooseJob({ mode: 'none' });
-    if (!frame) return;
-    this.frames += 1;
-    this.reply({
-      type: 'want-output',
-      atMs: frame.time + this.settings.intervalMs - OUTPUT_LEAD_MS,
-    });
+    this.lastFrame = frame ?? this.lastFrame;
   }
 }
 

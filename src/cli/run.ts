@@ -21,6 +21,9 @@ export interface RunFlags {
 /** The last steps are in the last output, but the recording must not wait for a slow reader of it. */
 const LAST_OUTPUT_WAIT_MS = 200;
 
+/** Until then a signal is taken to be meant for the job, as from a Ctrl-C pressed several times. */
+const INTERRUPTIBLE_AFTER_MS = 2000;
+
 const line = (text: string): string => `stallwatch: ${plainText(text)}\n`;
 
 function checkSettings({ out, interval, data, stepPattern }: RunFlags): RecorderSettings {
@@ -33,7 +36,7 @@ function checkSettings({ out, interval, data, stepPattern }: RunFlags): Recorder
 function checkJson({ json, out }: RunFlags): ((report: Report) => void) | undefined {
   if (json === '-')
     throw new UsageError('Under run, stdout belongs to the job. Give --json a file, not -.');
-  return json === undefined ? undefined : prepareJsonOutput(json, out);
+  return json === undefined ? undefined : prepareJsonOutput(json, out, 'stderr');
 }
 
 async function jobStarter(): Promise<StartJob> {
@@ -78,6 +81,9 @@ export async function run(command: string[], flags: RunFlags): Promise<void> {
   });
   recorder.start({ pid: job.pid, command });
   const exit = await job.exited;
+  setTimeout(() => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => job.exitLike(exit));
+  }, INTERRUPTIBLE_AFTER_MS);
   await Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]);
   const outcome = await recorder.finish(exit);
   await present(outcome, await job.drained, writeJson);

@@ -1,3 +1,6 @@
+/** More than any pipe holds: after the job's end, the rest can only come from what it left behind. */
+export const MAX_DRAINED_BYTES = 2 ** 20;
+
 export type StreamName = 'stdout' | 'stderr';
 
 /** Sees the job's output as it passes. The bytes are valid during the call only. */

@@ -2,12 +2,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
-import { StartError, type JobExit, type OutputTap, type StartJob, type StreamName } from './job';
+import {
+  MAX_DRAINED_BYTES,
+  StartError,
+  type JobExit,
+  type OutputTap,
+  type StartJob,
+  type StreamName,
+} from './job';
 
 /** After the job's end, a pipe that is silent this long is only held open by what it left behind. */
 const QUIET_MS = 200;
-/** More than any pipe holds: the rest can only come from what the job left behind. */
-const MAX_DRAINED_BYTES = 2 ** 20;
 
 async function relay(
   source: Readable,

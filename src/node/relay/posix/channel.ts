@@ -2,13 +2,14 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { isatty, ReadStream } from 'node:tty';
-import type { OutputTap, StreamName } from '../job';
-import { C, check, closeOnExec, libc } from './libc';
+import { MAX_DRAINED_BYTES, type OutputTap, type StreamName } from '../job';
+import { C, check, closeOnExec, isReady, libc } from './libc';
 import { PseudoTerminal } from './terminal';
+import { trySpawn } from './try-spawn';
 
 const CHUNK_BYTES = 64 * 1024;
-/** More than any pipe holds: the rest can only come from what the job left behind. */
-const MAX_DRAINED_BYTES = 2 ** 20;
+/** A pipe that has room at all has room for this much. */
+const SHORT_BYTES = 512;
 /** For a destination that another program has made non-blocking. */
 const RETRY_MS = 5;
 /** Nobody reads the destination any more. */
@@ -30,7 +31,7 @@ export class Channel {
   private readonly terminal: PseudoTerminal | undefined;
   private readonly source: Socket;
   private readonly buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  private writing = Promise.resolve();
+  private writing: Promise<void> | undefined;
   private draining = Promise.resolve<unknown>(undefined);
   private drains = 0;
   private lossCode: string | undefined;
@@ -42,9 +43,9 @@ export class Channel {
   ) {
     this.terminal = isatty(destination) ? new PseudoTerminal(destination) : undefined;
     ({ readFd: this.readFd, writeFd: this.writeFd } = this.terminal ?? openPipe());
-    const callback = (length: number): false => {
-      this.writing = this.pass(length).then(() => this.resume());
-      return false;
+    const callback = (length: number): boolean => {
+      this.writing = this.pass(length)?.then(() => this.resume());
+      return !this.writing;
     };
     const options = { onread: { buffer: this.buffer, callback } } as SocketConstructorOpts;
     this.source = this.terminal
@@ -81,10 +82,15 @@ export class Channel {
     await this.drain();
     fs.closeSync(this.writeFd);
     if (await this.drain()) this.handOver();
-    this.source.destroy();
+    this.close();
     return this.lossCode
       ? [`Some of the job’s ${this.stream} could not be written (${this.lossCode}), and is lost.`]
       : [];
+  }
+
+  private close(): void {
+    this.terminal?.release();
+    this.source.destroy();
   }
 
   private resume(): void {
@@ -111,30 +117,48 @@ export class Channel {
   /** The job has left a process behind that can still write. It must neither hold us up nor lose its output. */
   private handOver(): void {
     libc.fcntl(this.readFd, C.F_SETFL, 'int', 0);
-    spawn('cat', { stdio: [this.readFd, this.destination, 'ignore'], detached: true })
-      .on('error', () => {})
-      .unref();
+    trySpawn(() =>
+      spawn('cat', { stdio: [this.readFd, this.destination, 'ignore'], detached: true }),
+    );
   }
 
-  /** Writes off this thread: a reader that has stalled must not hold up signals. */
-  private pass(length: number): Promise<void> {
+  /** Returns a promise only where the write is still under way. */
+  private pass(length: number): Promise<void> | undefined {
+    const bytes = this.buffer.subarray(0, length);
     this.terminal?.passModesOn();
-    this.tap(this.stream, this.buffer.subarray(0, length));
-    return new Promise((resolve) => {
-      const writeFrom = (start: number): void =>
-        fs.write(this.destination, this.buffer, start, length - start, (error, written) => {
-          if (error?.code === 'EAGAIN') return void setTimeout(writeFrom, RETRY_MS, start);
-          if (error) this.fail(error.code ?? error.message);
-          else if (start + written < length) return writeFrom(start + written);
-          resolve();
-        });
-      writeFrom(0);
+    this.tap(this.stream, bytes);
+    const written = this.writeAtOnce(bytes);
+    if (written === length) return undefined;
+    return new Promise((resolve) => this.writeAside(bytes.subarray(written), resolve));
+  }
+
+  /** Spares a line or a progress bar the two wake-ups of `writeAside`. */
+  private writeAtOnce(bytes: Buffer): number {
+    if (bytes.length > SHORT_BYTES || !isReady(this.destination, C.POLLOUT)) return 0;
+    try {
+      return fs.writeSync(this.destination, bytes);
+    } catch {
+      return 0;
+    }
+  }
+
+  /** Off this thread, because a reader that has stalled must not hold up signals. */
+  private writeAside(bytes: Buffer, done: () => void): void {
+    fs.write(this.destination, bytes, (error, written) => {
+      if (error?.code === 'EAGAIN') {
+        setTimeout(() => this.writeAside(bytes, done), RETRY_MS);
+      } else if (!error && written < bytes.length) {
+        this.writeAside(bytes.subarray(written), done);
+      } else {
+        if (error) this.fail(error.code ?? error.message);
+        done();
+      }
     });
   }
 
   private fail(code: string): void {
     // With our end closed, the job's next write fails as ours did. A full disk must not kill it so.
-    if (GONE.has(code) || this.terminal) this.source.destroy();
+    if (GONE.has(code) || this.terminal) this.close();
     else this.lossCode ??= code;
   }
 }

@@ -7,6 +7,10 @@ const linux = process.platform === 'linux';
 /** The calls that Node has no equal of. */
 export const libc = {
   pipe: library.func('int pipe(int *)'),
+  open: library.func('int open(const char *, int, ...)'),
+  read: library.func('intptr_t read(int, void *, size_t)'),
+  write: library.func('intptr_t write(int, const void *, size_t)'),
+  poll: library.func('int poll(void *, unsigned long, int)'),
   fcntl: library.func('int fcntl(int, int, ...)'),
   ioctl: library.func('int ioctl(int, unsigned long, ...)'),
   grantpt: library.func('int grantpt(int)'),
@@ -36,6 +40,8 @@ export const C = {
   FD_CLOEXEC: 1,
   O_ACCMODE: 3,
   OPOST: 1,
+  POLLIN: 1,
+  POLLOUT: 4,
   POSIX_SPAWN_SETSIGDEF: 4,
   SIG_IGN: 1,
   TCSANOW: 0,
@@ -62,5 +68,11 @@ export function closeOnExec(fd: number, close: boolean): void {
 }
 
 export const statusFlags = (fd: number): number => libc.fcntl(fd, C.F_GETFL);
+
+export function isReady(fd: number, event: number): boolean {
+  // A `struct pollfd`: the descriptor, then the events asked for and those found.
+  const request = Int32Array.of(fd, event);
+  return libc.poll(request, 1, 0) > 0 && request[1] === (event << 16) + event;
+}
 
 export const ownGroup = (): number => libc.getpgid(0);

@@ -23,13 +23,15 @@ export const startPosixJob: StartJob = async (command, tap) => {
   const { stdout, stderr } = openChannels(tap);
   const channels = [...new Set([stdout, stderr])];
   const keepHangUp = startedByNohup();
-  const signals = new SignalRelay(command, keepHangUp);
+  const signals = new SignalRelay(command, keepHangUp, () =>
+    Promise.all(channels.map((channel) => channel.drain())),
+  );
   const job = new JobProcess(command, {
     stdout: stdout.writeFd,
     stderr: stderr.writeFd,
     keepHangUp,
   });
-  signals.serve(job, () => Promise.all(channels.map((channel) => channel.drain())));
+  signals.serve(job);
 
   const followSize = (): void => {
     if (job.state === 'ended') return;

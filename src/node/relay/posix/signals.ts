@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
+import { JOB_SIGNALS } from '../job-signals';
 import type { JobProcess } from './job-process';
 import { C, libc, ownGroup } from './libc';
-import { JOB_SIGNALS } from '../job-signals';
 import { Witness } from './witness';
 
 /** Time for a scheduler that goes through the processes one by one to reach the witness. */
@@ -21,32 +21,23 @@ export class SignalRelay {
   private passing = Promise.resolve();
   private askedToStop = false;
 
-  constructor(command: string[], ignoreHangUp: boolean) {
+  /** `settle` passes on the job's output so far, which belongs before the shell's prompt. */
+  constructor(
+    command: string[],
+    ignoreHangUp: boolean,
+    private readonly settle: () => Promise<unknown>,
+  ) {
     const signals = JOB_SIGNALS.filter((signal) => !ignoreHangUp || signal !== 'SIGHUP');
     for (const signal of signals) process.on(signal, this.receive);
     this.witness = new Witness(JOB_SIGNALS, command);
     if (ignoreHangUp) libc.signal(constants.signals.SIGHUP, C.SIG_IGN);
   }
 
-  /** `settle` passes on the output so far, which belongs before the shell's prompt. */
-  serve(job: JobProcess, settle: () => Promise<unknown>): void {
+  serve(job: JobProcess): void {
     this.job = job;
     this.witness.standBeside(job.pid);
-    // Only a stop that was asked of us: whoever stops just the job will continue just the job.
-    const stopWithJob = async (): Promise<void> => {
-      if (!this.askedToStop || job.state !== 'stopped') return;
-      await Promise.race([settle(), delay(GRACE_MS)]);
-      job.poll();
-      if (!this.askedToStop || job.state !== 'stopped') return;
-      this.askedToStop = false;
-      // Without a listener the signal has its usual effect, and the shell sees its usual cause.
-      process.off('SIGTSTP', this.receive);
-      process.kill(process.pid, 'SIGTSTP');
-      process.on('SIGTSTP', this.receive);
-    };
-    this.stopWithJob = () => void stopWithJob();
-    job.on('stop', this.stopWithJob);
-    job.on('exit', () => this.close());
+    job.on('stop', () => void this.stopWithJob());
+    job.on('exit', () => this.witness.dismiss());
   }
 
   /** Whether this signal has reached us at any time. */
@@ -54,11 +45,19 @@ export class SignalRelay {
     return this.lastAtMs.has(signal);
   }
 
-  close(): void {
-    this.witness.dismiss();
+  /** Only where the stop was asked of us: whoever stops just the job will continue just the job. */
+  private async stopWithJob(): Promise<void> {
+    const due = (): boolean => this.askedToStop && this.job?.state === 'stopped';
+    if (!due()) return;
+    await Promise.race([this.settle(), delay(GRACE_MS)]);
+    this.job?.poll();
+    if (!due()) return;
+    this.askedToStop = false;
+    // Without a listener the signal has its usual effect, and the shell sees its usual cause.
+    process.off('SIGTSTP', this.receive);
+    process.kill(process.pid, 'SIGTSTP');
+    process.on('SIGTSTP', this.receive);
   }
-
-  private stopWithJob = (): void => {};
 
   private readonly receive = (signal: NodeJS.Signals): void => {
     const atMs = performance.now();
@@ -66,7 +65,7 @@ export class SignalRelay {
     this.lastAtMs.set(signal, atMs);
     if (signal === 'SIGTSTP' || signal === 'SIGCONT') {
       this.askedToStop = signal === 'SIGTSTP';
-      this.stopWithJob();
+      void this.stopWithJob();
     }
     const seen = delay(GRACE_MS).then(() => this.witness.saw(signal, atMs));
     this.passing = this.passing.then(async () => this.pass(signal, await seen));

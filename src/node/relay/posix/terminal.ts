@@ -1,7 +1,9 @@
 import fs from 'node:fs';
-import { C, check, libc, opaque, ownGroup } from './libc';
+import { C, check, isReady, libc, opaque, ownGroup } from './libc';
 
 const { O_RDWR, O_NOCTTY, O_NONBLOCK } = fs.constants;
+/** Only while a full-screen program has the terminal. */
+const KEYS_PERIOD_MS = 20;
 
 function modesOf(fd: number): Buffer {
   const modes = opaque();
@@ -46,7 +48,10 @@ export class PseudoTerminal {
   readonly readFd = fs.openSync('/dev/ptmx', O_RDWR | O_NOCTTY | O_NONBLOCK);
   readonly writeFd: number;
   private readonly modes = opaque();
+  private readonly keys = Buffer.alloc(256);
+  private readonly firstModes: Buffer;
   private knownModes: Buffer;
+  private attending: NodeJS.Timeout | undefined;
 
   constructor(private readonly realFd: number) {
     check('grantpt', libc.grantpt(this.readFd));
@@ -54,7 +59,7 @@ export class PseudoTerminal {
     this.writeFd = fs.openSync(libc.ptsname(this.readFd), O_RDWR | O_NOCTTY);
     // The real terminal turns \n into \r\n, and that must happen once only.
     libc.tcsetattr(this.writeFd, C.TCSANOW, withOutputProcessing(modesOf(realFd), false));
-    this.knownModes = modesOf(this.writeFd);
+    this.firstModes = this.knownModes = modesOf(this.writeFd);
     this.followSize();
   }
 
@@ -70,5 +75,32 @@ export class PseudoTerminal {
     if (libc.tcgetattr(this.writeFd, this.modes) < 0 || this.modes.equals(this.knownModes)) return;
     this.knownModes = Buffer.from(this.modes);
     setModes(this.realFd, withOutputProcessing(this.modes, processesOutput(modesOf(this.realFd))));
+    clearInterval(this.attending);
+    if (this.modes.equals(this.firstModes)) return;
+    this.attending = setInterval(() => {
+      this.passModesOn();
+      this.passKeysOn();
+    }, KEYS_PERIOD_MS);
+  }
+
+  /** Comes before its descriptors are closed. */
+  release(): void {
+    clearInterval(this.attending);
+  }
+
+  /** A pager reads its keys from stderr. Everything else reads stdin, and must not be robbed of them. */
+  private passKeysOn(): void {
+    if (!inForeground(this.realFd) || !isReady(this.realFd, C.POLLIN) || !this.hasReader()) return;
+    const length = libc.read(this.realFd, this.keys, this.keys.length);
+    if (length > 0) libc.write(this.readFd, this.keys, length);
+  }
+
+  /** Linux refuses even an empty read while another process is waiting in one. */
+  private hasReader(): boolean {
+    const fd = libc.open(libc.ptsname(this.readFd), O_RDWR | O_NOCTTY | O_NONBLOCK);
+    if (fd < 0) return false;
+    const refused = libc.read(fd, this.keys, 0) < 0;
+    fs.closeSync(fd);
+    return refused;
   }
 }

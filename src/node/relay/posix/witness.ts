@@ -2,6 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { trySpawn } from './try-spawn';
 
 /** A signal that only the witness got must not cancel a much later one. */
 const MEMORY_MS = 1000;
@@ -73,13 +74,14 @@ export class Witness {
   private start(): void {
     if (this.dismissed) return;
     // It bears the job's words and none of ours, so that `pkill -f` picks it just when it picks the job.
-    const shell = spawn('/bin/sh', ['-c', 'eval "$WITNESS"', ...this.command], {
-      stdio: ['pipe', 'pipe', 'ignore'],
-      env: { WITNESS: script(this.signals) },
-    });
+    const shell = trySpawn(() =>
+      spawn('/bin/sh', ['-c', 'eval "$WITNESS"', ...this.command], {
+        stdio: ['pipe', 'pipe', 'ignore'],
+        env: { WITNESS: script(this.signals) },
+      }),
+    );
     // Without a shell, every signal is passed on.
-    shell.on('error', () => {});
-    if (shell.pid === undefined) return;
+    if (!shell) return;
     this.shell = shell;
     shell.stdin.on('error', () => {});
     createInterface(shell.stdout).on('line', (line) => {
