@@ -91,7 +91,7 @@ describe('stallwatch record', () => {
     const { pid } = await startJob('sh', ['-c', 'echo; exec sleep 4']);
     expect(await recordJson(['--pid', String(pid)])).toMatchObject({
       job: { pid, name: 'sleep' },
-      verdict: { cause: 'idle' },
+      exit: { signal: null },
     });
   });
 

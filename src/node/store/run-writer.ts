@@ -26,8 +26,9 @@ const FULL_PROCESS_SAMPLES = 512;
  */
 export class RunWriter {
   private readonly sql: Statements;
-  private readonly metricIds: MetricId[];
-  private readonly precisions: Precision[];
+  private readonly metricIds: MetricId[] = [];
+  private readonly precisions: Precision[] = [];
+  private readonly columns = new Map<number, number>();
   private readonly jobs = new Map<number, Job>();
   private readonly jobNumbers = new Map<string, number>();
   private readonly health = new Map<string, string>();
@@ -51,10 +52,8 @@ export class RunWriter {
       run,
     );
     [this.clockOffset, this.updates, this.lastEnd] = [state.offset, state.updates, state.lastEnd];
-    this.metricIds = sql
-      .all<{ name: MetricId }>('SELECT name FROM metrics ORDER BY id')
-      .map(({ name }) => name);
-    this.precisions = this.metricIds.map(precisionOf);
+    for (const { name } of sql.all<{ name: MetricId }>('SELECT name FROM metrics ORDER BY id'))
+      this.rememberMetric(name);
     const jobs = sql.all<{ id: number; data: string }>(
       'SELECT id, data FROM jobs WHERE run = ?',
       run,
@@ -135,6 +134,11 @@ export class RunWriter {
       id,
       describeMetric(id).unit,
     );
+    this.rememberMetric(id);
+  }
+
+  private rememberMetric(id: MetricId): void {
+    this.columns.set(this.metricIds.length, this.metricIds.length);
     this.metricIds.push(id);
     this.precisions.push(precisionOf(id));
   }
@@ -208,8 +212,7 @@ export class RunWriter {
   }
 
   private decode(level: number, bytes: Uint8Array): Row[] {
-    const columns = new Map(this.metricIds.map((_, number) => [number, number]));
-    return decodeBlock(bytes, level > 0, { columns, jobs: this.jobs });
+    return decodeBlock(bytes, level > 0, { columns: this.columns, jobs: this.jobs });
   }
 
   /** With `merge`, or when they fill it, the samples become one piece with the tail. */

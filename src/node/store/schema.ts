@@ -27,7 +27,7 @@ CREATE TABLE health (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEG
 export function initialise(path: string, version: string, command: string[] | undefined): number {
   const db = new DatabaseSync(path);
   try {
-    // There is nothing to protect yet, and without a journal the file is empty for the least time.
+    // There is nothing to protect yet.
     db.exec(`
       PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
       PRAGMA auto_vacuum = INCREMENTAL;
