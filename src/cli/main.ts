@@ -105,7 +105,7 @@ withMonitorFlags(program.command('record'))
 program
   .command('report')
   .description('Diagnose a recording')
-  .argument('<file...>', 'a .stall file; several are the ranks of one job')
+  .argument('<file...>', 'a .stall file')
   .option('--from <time>', 'start here: an ISO time, or an offset such as 90s')
   .option('--to <time>', 'end here: an ISO time, or an offset such as 5m')
   .option(...JSON_FLAG)

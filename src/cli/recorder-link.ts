@@ -1,6 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import type { JobExit, OutputTap } from '../node/relay/job';
+import { JOB_SIGNALS } from '../node/relay/job-signals';
 import { OutputCopy } from '../node/relay/output-copy';
 import type { Report } from '../shared/report';
 import type {
@@ -57,7 +58,7 @@ class RecorderProcess {
 
   async conclude(request: RecorderRequest): Promise<Ending> {
     this.send(request);
-    this.child?.kill('SIGCONT');
+    if (JOB_SIGNALS.includes('SIGCONT')) this.child?.kill('SIGCONT');
     const silence = new Promise<Ending>((resolve) =>
       setTimeout(resolve, REPORT_TIMEOUT_MS, { type: 'failure', how: 'stopped answering' }).unref(),
     );
