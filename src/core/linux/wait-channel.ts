@@ -11,6 +11,10 @@ const SERVED_STORAGE =
 const FROZEN = /refrigerator|freezer/;
 const SOCKET = /^(?:sk_|tcp_|inet_|wait_woken$)/;
 
+/** Most threads are in one of these most of the time, and then their state need not be read. */
+export const isPlainSleep = (waitChannel: string): boolean =>
+  /^(?:_*futex|do_e?poll|ep_poll|poll_schedule|do_select|hrtimer_nanosleep)/.test(waitChannel);
+
 /**
  * What a thread is doing, from its state and the kernel function that it sleeps in. That name is
  * "0" for another user's thread, and then the state alone decides.

@@ -120,7 +120,7 @@ export const contention: Rule = (observation) => {
   const rival = observation.rival(resource);
   const culprit =
     contest.culprit ??
-    (rival ? `${rival.name} (PID ${rival.pid})` : 'A process that cannot be seen from here');
+    (rival ? `${rival.name} (PID ${rival.pid})` : 'Another process');
   return verdictOn(observation, {
     cause: 'contention',
     problem: `${culprit} takes ${taken}, which costs ${asPercent(lostShare)} of the time`,

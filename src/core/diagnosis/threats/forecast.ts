@@ -1,6 +1,6 @@
-import { formatDuration } from '../../../shared/format';
 import type { Row } from '../../../shared/history';
 import type { Finding } from '../../../shared/report';
+import { formatTimeLeft } from '../../alerts/threats';
 import { rangeOf, type Observation } from '../observation';
 import { asBytes } from '../wording';
 
@@ -114,12 +114,6 @@ export function asGrowth({ bytesPerSecond }: Growth): string {
     : `${asBytes(bytesPerSecond * 60)} a minute`;
 }
 
-/** Two figures are all that a forecast can promise. */
-function asTimeLeft(seconds: number): string {
-  const unit = seconds < 100 ? 1 : seconds < 6000 ? 60 : 1800;
-  return formatDuration(Math.max(1, Math.round(seconds / unit)) * unit * 1000);
-}
-
 type Wording = Pick<Finding, 'cause' | 'evidence' | 'advice'> & {
   /** The subject of "runs out". */
   supply: string;
@@ -131,7 +125,7 @@ export function warnOf({ end }: Observation, coming: Forecast, wording: Wording)
   const { etaSeconds, rows } = coming;
   const range = rangeOf(rows);
   const watchedSeconds = range ? (range.to - range.from) / 1000 : 0;
-  const left = asTimeLeft(etaSeconds);
+  const left = formatTimeLeft(etaSeconds);
   const fate = !end
     ? `runs out in about ${left}`
     : etaSeconds < 3

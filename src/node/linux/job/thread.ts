@@ -7,7 +7,7 @@ import {
   parseState,
   type Schedule,
 } from '../../../core/linux/process';
-import { classifyThread } from '../../../core/linux/wait-channel';
+import { classifyThread, isPlainSleep } from '../../../core/linux/wait-channel';
 import { Counters, perSecond } from '../../../core/rates';
 import type { Files } from '../files';
 
@@ -17,11 +17,21 @@ const QUIET_SURVEYS = 5;
 const STIRRED_BY_SECONDS = { atFirstSight: 0.01, later: 0.0003 };
 const FETCH_REMEMBERED_MS = 10_000;
 
-export function glimpseThread(files: Files, directory: string): ThreadActivity | null {
+/** `likelyAsleep` only decides which file is read first, since either may make the other needless. */
+export function glimpseThread(
+  files: Files,
+  directory: string,
+  likelyAsleep: boolean,
+): ThreadActivity | null {
+  const first = likelyAsleep ? files.poll(`${directory}/wchan`) : null;
+  if (first !== null && isPlainSleep(first)) return classifyThread('sleeping', first);
   const state = parseState(files.poll(`${directory}/stat`));
   if (!state || state === 'running') return state ?? null;
   return classifyThread(state, files.poll(`${directory}/wchan`) ?? '0');
 }
+
+export const isAsleep = (activity: ThreadActivity | null): boolean =>
+  activity === 'awaitingThread' || activity === 'awaitingProcess' || activity === 'sleep';
 
 /** A thread that the training thread may be waiting for. */
 export class HelperThread {
@@ -30,6 +40,7 @@ export class HelperThread {
   queued = 0;
   /** A new one is awake until its first survey says otherwise. */
   private quietSurveys = QUIET_SURVEYS - 1;
+  private wasAsleep = false;
   private fetchedAtMs = -Infinity;
   private readonly directory: string;
   private readonly schedule = new Counters<Schedule | null>();
@@ -49,7 +60,8 @@ export class HelperThread {
   }
 
   glimpse(): ThreadActivity | null {
-    const activity = glimpseThread(this.files, this.directory);
+    const activity = glimpseThread(this.files, this.directory, this.wasAsleep);
+    this.wasAsleep = isAsleep(activity);
     if (activity === 'storage' || activity === 'network') this.fetchedAtMs = performance.now();
     return activity;
   }

@@ -10,6 +10,7 @@ const MAX = {
   rolesReviewed: 24,
   glimpsed: 16,
   atWork: 2,
+  relistsSkipped: 10,
   threadsToRelistBetweenFrames: 256,
 };
 /** Listing is paced by its cost: this many threads a second. */
@@ -30,6 +31,8 @@ export class HelperThreads {
   private listedFor = '';
   private listedAtMs = -Infinity;
   private round = 0;
+  private fruitlessRelists = 0;
+  private relistsToSkip = 0;
 
   constructor(
     private readonly files: Files,
@@ -43,7 +46,7 @@ export class HelperThreads {
   survey(nowMs: number): void {
     if (nowMs - this.listedAtMs >= (this.threads.size / LISTED_PER_SECOND) * 1000) {
       this.listedAtMs = nowMs;
-      this.relist();
+      if (this.relist()) this.fruitlessRelists = 0;
     }
     const quiet = [...this.threads.values()].filter(({ awake }) => !awake);
     this.round++;
@@ -65,7 +68,12 @@ export class HelperThreads {
       found.length === 0 &&
       roles.includes('worker') &&
       this.threads.size <= MAX.threadsToRelistBetweenFrames;
-    return worthRelisting && this.relist() ? this.lookAt(roles) : found;
+    if (!worthRelisting || this.relistsToSkip-- > 0) return found;
+    const foundNew = this.relist();
+    // On a busy machine some process is always starting, so fruitless listings grow rarer.
+    this.fruitlessRelists = foundNew ? 0 : this.fruitlessRelists + 1;
+    this.relistsToSkip = Math.floor(Math.min(MAX.relistsSkipped, this.fruitlessRelists / 10));
+    return foundNew ? this.lookAt(roles) : found;
   }
 
   get trainerHoldsSockets(): boolean {

@@ -12,7 +12,7 @@ import { Counters, perSecond } from '../../../core/rates';
 import { ABOUT_A_SECOND_MS } from '../../../shared/frame';
 import type { Values } from '../../../shared/metrics';
 import type { Files } from '../files';
-import { glimpseThread } from './thread';
+import { glimpseThread, isAsleep } from './thread';
 import { HelperThreads } from './threads';
 import { TrainerStatus } from './trainer-status';
 import { WorkerProcesses } from './workers';
@@ -41,6 +41,7 @@ export class TrainerClock {
   private knownWorkers: number[] = [];
   private sawWait = true;
   private idle = false;
+  private wasAsleep = false;
   private at = { survey: -Infinity, review: -Infinity, work: -Infinity };
 
   constructor(
@@ -65,7 +66,8 @@ export class TrainerClock {
   }
 
   glimpse(): void {
-    const activity = glimpseThread(this.files, this.directory);
+    const activity = glimpseThread(this.files, this.directory, this.wasAsleep);
+    this.wasAsleep = isAsleep(activity);
     if (!activity) return;
     this.sawWait ||= activity === 'awaitingThread' || activity === 'sleep';
     const ofRestart = this.workers.glimpse(activity !== 'running');

@@ -7,7 +7,7 @@ import type { Files } from '../files';
 const MAX = { parents: 4, children: 64 };
 /** Other programs that a job starts, such as a decoder for each file, are its work and no restart. */
 const WORKER_NAME = /^(?:i?python|pt_)/;
-/** For this long after a worker starts or ends, every glimpse looks for the next. */
+/** For this long after a child starts or ends, every glimpse looks for the next. */
 const ALERT_MS = 30_000;
 
 /** Follows the trainer's worker processes as they come and go, also between frames. */
@@ -71,7 +71,7 @@ export class WorkerProcesses {
     const starts = pids.filter((pid) => children.get(pid) && !earlier.has(pid)).length;
     const ended = [...earlier].some(([pid, worker]) => worker && !children.has(pid));
     this.starts += starts;
-    if (starts > 0 || ended) this.changedAtMs = performance.now();
+    this.changedAtMs = performance.now();
     return { started: starts > 0, ended };
   }
 
