@@ -10,7 +10,7 @@ import type { Fixture, Truth } from '../fixture';
 import type { Scenario, Setup } from '../scenario';
 import { jobCommand, withSmallMount } from './commands';
 import { provideGpus } from './gpus';
-import { familyOf } from './processes';
+import { familyOf, isAlive } from './processes';
 import { openSurroundings } from './surroundings';
 import { openTruthPipe, type Told } from './truth-pipe';
 import { runToEnd, tool, type Workshop } from './workshop';
@@ -54,7 +54,7 @@ export async function runScenario(
         LAB_SERVER: surroundings.server,
       },
     });
-    const ended = Promise.all([text(cli.stderr), once(cli, 'exit')]);
+    const [errors, exited] = [text(cli.stderr), once(cli, 'exit')];
 
     const told: Told[] = [];
     let onset: number | null = null;
@@ -77,14 +77,17 @@ export async function runScenario(
         }
       }
     } finally {
+      const trainer = told.find(({ kind }) => kind === 'step')?.pid;
+      const family = trainer && isAlive(trainer) ? familyOf(trainer) : [];
       cli.kill('SIGTERM');
-      await ended;
+      await exited;
+      // A deadlocked worker outlives its parent.
+      for (const pid of family.filter(isAlive)) process.kill(pid, 'SIGKILL');
     }
 
     const truth = truthOf(scenario, [...told, ...pipe.poll()], onset);
-    const [errors] = await ended;
     const fault = faultOf(scenario, truth, seconds, cli.exitCode);
-    if (fault) throw new Error(`${fault}. Its output ended:\n${errors.slice(-2000)}`);
+    if (fault) throw new Error(`${fault}. Its output ended:\n${(await errors).slice(-2000)}`);
     const { recording, machine } = readRecordingFile(out);
     return { history: recording.toHistory(), machine, simulated: gpus.simulated, truth };
   } finally {

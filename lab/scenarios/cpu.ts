@@ -27,7 +27,7 @@ const compute = [
   plant(oneCore, 'quota-mild', 'cpu-quota', { quotaCores: 0.8 }),
   plant(oneCore, 'neighbour-mild', 'contention', { cpuNeighbours: [0.2] }),
   plant(oneCore, 'neighbour-later', 'contention', { ...midRun, later: { cpuNeighbours: [1] } }),
-  plant(oneCore, 'deadlock', 'hang', { flags: { hangAfter: 5 }, seconds: 14 }),
+  plant(oneCore, 'deadlock', 'hang', { flags: { hangAfter: 5 }, seconds: 13 }),
   plant(oneCore, 'synced-log', 'disk-write', (rate) => ({
     flags: { syncLog: true },
     disk: { writesPerSecond: rate / 2 },

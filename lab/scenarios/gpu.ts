@@ -58,7 +58,7 @@ export const GPU_SCENARIOS: Scenario[] = [
     flags: { exchangeMs: 1.5 * KERNEL_MS },
     gpus: { ...twoGpus, onlySimulated: true },
   }),
-  plant(ranks, 'gpu-hung-collective', 'hang', { flags: { hangAfter: 5 }, seconds: 14 }),
+  plant(ranks, 'gpu-hung-collective', 'hang', { flags: { hangAfter: 5 }, seconds: 13 }),
   plant(ranks, 'gpu-one-of-two-used', 'gpu-unused', { ranks: undefined }),
   {
     // No twin: the speed of a simulated GPU against this CPU would be arbitrary.
