@@ -6,7 +6,7 @@ import type { Recording } from '../recording/recording';
 const YOUNG_MS = 600_000;
 const NEWBORN_MS = 2500;
 /** Imports allocate tens of megabytes for each second of CPU, however slow the disk is. */
-const GROWTH = { codeBytes: 200_000, heapBytesPerCpuSecond: 8e6, heapBytes: 500_000 };
+const GROWTH = { codeBytes: 200_000, heapBytesPerCpuSecond: 15e6, shareOfHeap: 0.03 };
 /** Start-up is over once nothing has been loaded for this long. Paging a library in shows no growth. */
 const SETTLED_AFTER_MS = { usually: 2400, pagingIn: 6000 };
 /** A heap that grows for this long after the last library may be a leak, and is judged. */
@@ -40,7 +40,7 @@ function byLoading(read: Read, life: Row[]): StartUp {
       ((read('job.time.running', row) ?? 100) / 100) * ((row.end - row.start) / 1000);
     const heapGrew =
       (heapNow ?? 0) - heap >=
-      Math.max(GROWTH.heapBytes, cpuSeconds * GROWTH.heapBytesPerCpuSecond);
+      Math.max(heap * GROWTH.shareOfHeap, cpuSeconds * GROWTH.heapBytesPerCpuSecond);
     const restarting = (read('job.time.workerStart', row) ?? 0) >= STARTING_WORKERS_PERCENT;
     if (newborn || (codeNow ?? 0) - code >= GROWTH.codeBytes || (restarting && !workersRunning))
       loadedAt = until = row.end;

@@ -1,8 +1,11 @@
 import { approach } from '../rates';
 
-const MEMORY_SECONDS = 3;
-/** Reads through FUSE, and of metadata, leave no byte count; so a trickle of log lines is not enough. */
+/** A read is waited for as it is counted. A write is counted first, and flushed later. */
+const MEMORY_SECONDS = { read: 0.4, write: 3 };
+/** Reads through FUSE, and of a server's metadata, leave no byte count; so a trickle of log lines is not enough. */
 const TRICKLE_BYTES_PER_SECOND = 50_000;
+/** Where all storage is local, every read is counted, and a wait without one is for a write. */
+const LOCAL_TRICKLE_BYTES_PER_SECOND = 1000;
 const WRITE_WAIT_REMEMBERED_SECONDS = 10;
 
 export interface Traffic {
@@ -10,6 +13,8 @@ export interface Traffic {
   write: number;
   /** The job's own counters and wait channels are hidden, so these are the whole machine's. */
   borrowed: boolean;
+  /** The machine has mounts that a program or a server provides. */
+  served: boolean;
 }
 
 /** Readers and writers wait in the same kernel functions, so byte counts have to tell them apart. */
@@ -20,13 +25,14 @@ export class StorageDirection {
 
   /** The share of the waits for storage that was for writes. */
   advance(traffic: Traffic, sawWriteWait: boolean, seconds: number): number {
-    this.read = approach(this.read, traffic.read, seconds / MEMORY_SECONDS);
-    this.write = approach(this.write, traffic.write, seconds / MEMORY_SECONDS);
+    this.read = approach(this.read, traffic.read, seconds / MEMORY_SECONDS.read);
+    this.write = approach(this.write, traffic.write, seconds / MEMORY_SECONDS.write);
     this.secondsSinceWriteWait = sawWriteWait ? 0 : this.secondsSinceWriteWait + seconds;
     // Every read from storage is waited for, while most writes only fill the cache.
     const onlyBuffering =
       !traffic.borrowed && this.secondsSinceWriteWait > WRITE_WAIT_REMEMBERED_SECONDS;
     if (onlyBuffering && this.read > 10 * TRICKLE_BYTES_PER_SECOND) return 0;
-    return this.write / (this.read + this.write + TRICKLE_BYTES_PER_SECOND);
+    const unseen = traffic.served ? TRICKLE_BYTES_PER_SECOND : LOCAL_TRICKLE_BYTES_PER_SECOND;
+    return this.write / (this.read + this.write + unseen);
   }
 }

@@ -1,5 +1,5 @@
 /** A training thread that has run for less than this between two glimpses is in the same wait. */
-const SAME_WAIT_SECONDS = 0.002;
+const SAME_WAIT_SECONDS = 0.0003;
 /** The training thread runs for a moment between starting a worker and waiting for it. */
 const GLIMPSES_UNTIL_FIRST_WAIT = 2;
 

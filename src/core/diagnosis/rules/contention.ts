@@ -119,8 +119,7 @@ export const contention: Rule = (observation) => {
   const { resource, taken, lostShare, evidence, advice } = contest;
   const rival = observation.rival(resource);
   const culprit =
-    contest.culprit ??
-    (rival ? `${rival.name} (PID ${rival.pid})` : 'Another process');
+    contest.culprit ?? (rival ? `${rival.name} (PID ${rival.pid})` : 'Another process');
   return verdictOn(observation, {
     cause: 'contention',
     problem: `${culprit} takes ${taken}, which costs ${asPercent(lostShare)} of the time`,

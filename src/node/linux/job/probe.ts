@@ -44,7 +44,7 @@ export class LinuxJobProbe implements JobProbe {
     private readonly host: Host,
     dataPath?: string,
   ) {
-    this.waits = new WaitSampler(host.files);
+    this.waits = new WaitSampler(host);
     this.dataSet = new DataSetFinder(host, dataPath);
     this.memory = new JobMemory(host);
     this.placement = new PlacementWatch(host);

@@ -2,15 +2,20 @@ import type { Trainer } from '../../../core/job/members';
 import { PaceSetter, waitForRank } from '../../../core/job/ranks';
 import type { Traffic } from '../../../core/job/storage-direction';
 import type { TimeShares, TimeUse } from '../../../core/job/time-ledger';
+import type { Mount } from '../../../core/linux/mountinfo';
 import { percent, sumKnown } from '../../../core/rates';
 import type { Draft } from '../../source';
-import type { Files } from '../files';
+import type { Host } from '../host';
 import { TrainerClock } from './trainer-clock';
 
 const GLIMPSE_PERIOD_MS = 100;
 const MAX_TRAINERS = 16;
 
-function trafficOf({ values, machine }: Draft): Traffic {
+/** A desktop and LXC mount these for their own use, and no data set lives on them. */
+const isFuse = ({ fileSystem }: Mount): boolean =>
+  /^fuse(?!ctl|\.(?:portal|gvfs|lxcfs))/.test(fileSystem);
+
+function trafficOf({ values, machine }: Draft, served: boolean): Traffic {
   const borrowed = values['job.read'] == null;
   const rate = (way: 'read' | 'write'): number | null | undefined =>
     borrowed
@@ -19,7 +24,7 @@ function trafficOf({ values, machine }: Draft): Traffic {
           ...machine.mounts.map(({ id }) => values[`mount.${id}.${way}`]),
         ])
       : values[`job.${way}`];
-  return { read: rate('read') ?? 0, write: rate('write') ?? 0, borrowed };
+  return { read: rate('read') ?? 0, write: rate('write') ?? 0, borrowed, served };
 }
 
 /** Measures where the job's time goes, by glimpsing its threads between frames. */
@@ -29,20 +34,23 @@ export class WaitSampler {
   private collectedAtMs = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly files: Files) {
+  constructor(private readonly host: Host) {
     this.scheduleGlimpse();
   }
 
   collect(draft: Draft, trainers: Trainer[]): void {
     const { values, machine, nowMs } = draft;
     const earlier = this.clocks;
-    const traffic = trafficOf(draft);
+    const traffic = trafficOf(
+      draft,
+      machine.mounts.length > 0 || this.host.mounts(nowMs).some(isFuse),
+    );
     const onGpu = machine.gpus.some(({ id }) => values[`job.gpu.${id}.processes`]);
     const ranks = new Map<number, TimeShares>();
     this.clocks = new Map();
     for (const trainer of trainers.slice(0, MAX_TRAINERS)) {
       const { pid } = trainer.process;
-      const clock = earlier.get(pid) ?? new TrainerClock(this.files, trainer);
+      const clock = earlier.get(pid) ?? new TrainerClock(this.host.files, trainer);
       this.clocks.set(pid, clock);
       clock.settle(trainer, traffic, onGpu, nowMs);
       if (clock.shares) ranks.set(pid, clock.shares);
