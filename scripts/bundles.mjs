@@ -18,13 +18,7 @@ function nodeBundle(name, entry) {
     format: 'cjs',
     target: 'node20',
     inject: ['src/node/relay/no-inspector.ts'],
-    external: [
-      'electron',
-      'koffi',
-      'systeminformation',
-      '@photostructure/sqlite',
-      '@lydell/node-pty',
-    ],
+    external: ['electron', 'koffi', 'systeminformation', '@photostructure/sqlite'],
     // As `require`, which unlike `import()` needs no ES module loader in every process.
     supported: { 'dynamic-import': false },
   };
