@@ -1,15 +1,11 @@
 // `stallwatch record`, as built, against the stand-in library.
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { DIST } from '../scripts/paths.mjs';
-import { reportSchema } from '../src/shared/report';
+import { recordJson, type CliOptions } from './support/cli';
 import { createStandInNvml, type StandInState } from './support/nvml';
 
 const GIB = 2 ** 30;
-const RECORD = [join(DIST, 'cli.cjs'), 'record', '--duration', '5s', '--json', '-'];
 const IN_CONTAINER = ['--map-root-user', '--pid', '--fork', '--kill-child', '--mount-proc'];
 /** Holds a /dev/nvidia0 of its own. It sleeps, since a spinning job would queue on a busy machine. */
 const GPU_JOB = `exec unshare --map-root-user --mount sh -c 'mount -t tmpfs none /dev &&
@@ -17,24 +13,21 @@ const GPU_JOB = `exec unshare --map-root-user --mount sh -c 'mount -t tmpfs none
 
 const hasNamespaces = spawnSync('unshare', [...IN_CONTAINER, 'true']).status === 0;
 
-async function record(state: StandInState, [file, ...args]: [string, ...string[]]) {
+function record(state: StandInState, flags: string[], wrap?: CliOptions['wrap']) {
   const nvml = createStandInNvml(state);
   onTestFinished(nvml.dispose);
-  const { stdout } = await promisify(execFile)(file, args, {
-    env: { ...process.env, ...nvml.env },
-  });
-  return reportSchema.parse(JSON.parse(stdout));
+  return recordJson(['--duration', '5s', ...flags], { env: nvml.env, wrap });
 }
 
 async function recordJob(stateFor: (pid: number) => StandInState) {
   const job = spawn('sh', ['-c', GPU_JOB]);
   onTestFinished(() => void job.kill('SIGKILL'));
   await once(job.stderr, 'data');
-  return record(stateFor(job.pid!), [process.execPath, ...RECORD, '--pid', String(job.pid)]);
+  return record(stateFor(job.pid!), ['--pid', String(job.pid)]);
 }
 
 describe.runIf(process.platform === 'linux')('record', () => {
-  const withoutJob: [string, ...string[]] = [process.execPath, ...RECORD, '--no-job'];
+  const withoutJob = ['--no-job'];
 
   it('reports each GPU', async () => {
     const gpus = [{ busyPercent: 90, usedBytes: 3 * GIB }, { milliwatts: null }];
@@ -104,10 +97,10 @@ describe.runIf(process.platform === 'linux')('record', () => {
 
   it.runIf(hasNamespaces)('links a host PID to a job in a container, as a guess', async () => {
     const processes = [{ pid: 48213, memoryBytes: 8 * GIB, busyPercent: 90 }];
-    const { job, metrics } = await record({ gpus: [{ busyPercent: 90, processes }] }, [
+    const gpus = [{ busyPercent: 90, processes }];
+    const { job, metrics } = await record({ gpus }, [], (command) => [
       'unshare',
-      ...IN_CONTAINER,
-      ...['sh', '-c', `${GPU_JOB} & "$@" --pid $!`, 'sh', process.execPath, ...RECORD],
+      [...IN_CONTAINER, 'sh', '-c', `${GPU_JOB} & "$@" --pid $!`, 'sh', ...command],
     ]);
     expect(job?.gpuInferred).toBe(true);
     expect(metrics['job.gpuMem']?.max).toBe(8 * GIB);

@@ -1,16 +1,14 @@
 // The Windows and macOS source, run for real on Linux and compared with /proc.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { hostname, networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { DIST } from '../scripts/paths.mjs';
 import { openPortableSource } from '../src/node/portable/source';
 import { CollectorFault, type Draft, type Source } from '../src/node/source';
 import { UNKNOWN_MACHINE } from '../src/shared/machine';
-import { reportSchema } from '../src/shared/report';
+import { recordJson } from './support/cli';
 
 const PATIENCE = { timeout: 30_000, interval: 250 };
 const MIB = 2 ** 20;
@@ -139,12 +137,9 @@ describe.runIf(process.platform === 'linux')('the portable source', () => {
 
   it('records a job through the command line', async () => {
     const { pid } = start('const held = Buffer.alloc(200 * 2 ** 20, 1); while (held);');
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      [join(DIST, 'cli.cjs'), 'record', '--duration', '6s', '--pid', `${pid}`, '--json', '-'],
-      { env: { ...process.env, STALLWATCH_PORTABLE: '1' } },
-    );
-    const { job, metrics } = reportSchema.parse(JSON.parse(stdout));
+    const { job, metrics } = await recordJson(['--duration', '6s', '--pid', `${pid}`], {
+      env: { STALLWATCH_PORTABLE: '1' },
+    });
     expect(job?.pid).toBe(pid);
     expect(metrics['job.cpu']?.mean).toBeGreaterThan(0.05);
     expect(metrics['job.cpu']?.mean).toBeLessThan(1.5);

@@ -25,7 +25,7 @@ export function startCli(args: string[], { env, wrap }: CliOptions = {}) {
   const command = [process.execPath, join(DIST, 'cli.cjs'), ...args];
   const [program, programArgs] = wrap?.(command) ?? [command[0], command.slice(1)];
   const child = spawn(program, programArgs, {
-    env: { ...process.env, XDG_DATA_HOME: scratchFolder(), ...env },
+    env: { ...process.env, ...env },
   });
   const result = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]).then(
     ([stdout, stderr, [status]]) => ({ stdout, stderr, status: status as number | null }),

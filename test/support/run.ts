@@ -34,7 +34,6 @@ function workplace(files: Record<string, string>) {
   const env = {
     ...process.env,
     PATH,
-    XDG_DATA_HOME: join(cwd, 'data'),
     HISTFILE: '',
     PS1: 'prompt> ',
   };
