@@ -20,6 +20,7 @@ export function play(chunks: Chunk[], options: { pattern?: RegExp; maxRows?: num
     while (atMs > (frames.length + 1) * 1000) endFrame();
     reader.feed('stderr', text, atMs);
   }
+  reader.end(chunks.at(-1)?.[0] ?? 0);
   endFrame();
   const steps = summariseSteps(recording, recording.toHistory().rows);
   return { frames, recording, steps, count: steps?.count };

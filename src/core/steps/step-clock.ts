@@ -22,6 +22,8 @@ const emptyTally = () => ({ steps: 0, timed: 0, sumMs: 0, squares: 0, maxMs: 0, 
 export class StepClock {
   private tally = emptyTally();
   private started = false;
+  /** `withdrawn`: frames have shown steps that were none, and the next must say so. */
+  private shown: 'nothing' | 'steps' | 'withdrawn' = 'nothing';
   private lastStepMs: number | null = null;
   /** `tookMs` is NaN for steps whose start was not seen. */
   private burst: { atMs: number; steps: number; tookMs: number } | null = null;
@@ -51,6 +53,13 @@ export class StepClock {
     this.lastStepMs = null;
   }
 
+  /** For when all that was counted turns out to have been preparation. */
+  withdrawSteps(): void {
+    this.forgetLastStep();
+    this.tally = emptyTally();
+    if (this.shown === 'steps') this.shown = 'withdrawn';
+  }
+
   addPause({ fromMs, toMs, evaluating, goesOn }: Pause): void {
     // A bar that steps are done beside, such as an upload's, holds nothing up.
     if (fromMs < (this.lastStepMs ?? -Infinity)) return;
@@ -63,6 +72,11 @@ export class StepClock {
   }
 
   take({ time, elapsedMs }: Frame): Values {
+    if (this.shown === 'withdrawn') {
+      // As before the first step. The true steps so far go into the next frame.
+      [this.shown, this.lastFrameMs] = ['nothing', time];
+      return { 'job.evaluating': 0 };
+    }
     this.endBurst();
     this.settleEvaluation(time);
     const { steps, timed, sumMs, squares, maxMs, evaluatingMs } = this.tally;
@@ -73,6 +87,7 @@ export class StepClock {
 
     const evaluating = { 'job.evaluating': Math.min(100, (100 * evaluatingMs) / spanMs) };
     if (!this.started) return evaluatingMs > 0 ? evaluating : {};
+    this.shown = 'steps';
     const perSecond = (amount: number): number => (amount * 1000) / spanMs;
     const meanMs = sumMs / timed;
     return {

@@ -98,6 +98,14 @@ describe('bars', () => {
       times(3, () => [...bar('', 20), ...bar('', 4), ...bar('', 4)]),
       60,
     ],
+    ['a brief unlabelled bar before training', [...bar('', 3), ...bar('Train', 20)], 20],
+    ['unlabelled preparation', [...bar('', 50), ...bar('Train', 30)], 30],
+    ['two of them, and unlabelled training', [25, 30, 40, 40].flatMap((n) => bar('', n)), 80],
+    [
+      'unlabelled epochs before labelled ones',
+      [...times(2, () => bar('', 20)), ...bar('Train', 30)],
+      70,
+    ],
     ['epochs labelled Training', times(3, (n) => [drawn('Training', n, 3), ...bar('', 7)]), 21],
     ['an epoch left early', [...bar('Train', 50).slice(0, 6), ...bar('Train', 50)], 55],
     [
@@ -209,6 +217,7 @@ describe('log lines', () => {
 
   it.each<[string, string[], number | undefined]>([
     ['step N/M', log(upTo(120, 20, 20), (n) => `step ${n}/5000`), 120],
+    ['no last newline', ['step 1 loss 2\n', 'step 2 loss 1'], 2],
     ['from zero', log(upTo(30, 0, 10), (n) => `iter ${n}: time 20ms`), 31],
     ['resumed', log(upTo(5030, 5010, 10), (n) => `[INFO] global_step=${n} loss=0.3`), 20],
     [

@@ -31,6 +31,11 @@ export class StepReader {
     this.streams[stream].feed(text, atMs);
   }
 
+  /** For when the output is complete: a last line needs no newline. */
+  end(atMs: number): void {
+    for (const stream of Object.values(this.streams)) stream.feed('\n', atMs);
+  }
+
   /** The figures for what was fed since the frame before. */
   take(frame: Frame): Values {
     return this.clock.take(frame);

@@ -25,8 +25,18 @@ function stepSeconds(recording: Recording, rows: readonly Row[]): Steps['seconds
   };
 }
 
+/** Output that is read with no steps known means that training has yet to begin, whatever came before. */
+function sinceTrainingBegan(recording: Recording, rows: readonly Row[]): readonly Row[] {
+  const knownMs = (id: MetricId, row: Row): number => recording.samples(id, [row])[0]?.knownMs ?? 0;
+  const last = rows.findLastIndex(
+    (row) => knownMs('job.evaluating', row) > knownMs('job.steps', row),
+  );
+  return rows.slice(Math.max(0, last));
+}
+
 /** Null where no step counter was seen by the end of these rows. */
-export function summariseSteps(recording: Recording, rows: readonly Row[]): Report['steps'] {
+export function summariseSteps(recording: Recording, allRows: readonly Row[]): Report['steps'] {
+  const rows = sinceTrainingBegan(recording, allRows);
   const samples = recording.samples('job.steps', rows);
   const [first, ...later] = samples;
   if (!first) return null;

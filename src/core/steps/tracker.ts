@@ -13,6 +13,7 @@ interface Tracked {
   sure: boolean;
   /** Orders the starts of passes: an inner bar starts after its outer one. */
   order: number;
+  firstSeenMs: number;
   /** Another counter has run inside this one since it last moved. */
   enclosing: boolean;
   /** Its last move, if that was taken for an epoch. */
@@ -29,6 +30,8 @@ export class Tracker {
   /** The bar that held training up last. */
   private pausing: Tracked | null = null;
   private starts = 0;
+  /** How many counters have added to the steps that stand. */
+  private contributors = 0;
 
   constructor(private readonly clock: StepClock) {}
 
@@ -84,6 +87,7 @@ export class Tracker {
         reading,
         sure: false,
         order: ++this.starts,
+        firstSeenMs: atMs,
         enclosing: false,
         outerSteps: 0,
       };
@@ -131,11 +135,20 @@ export class Tracker {
     } else if (outerSteps > 0 || this.takesOver(tracked, atMs)) {
       // A bar that moves again with nothing inside it was not counting epochs after all.
       if (!tracked.sure || !this.training?.sure) this.clock.forgetLastStep();
+      if (this.wasPreparationFor(tracked)) this.clock.withdrawSteps();
+      else this.contributors++;
       this.training = tracked;
       this.clock.addSteps(outerSteps + steps, atMs);
     } else if (!tracked.reading.logged) {
       this.pause(tracked, atMs);
     }
+  }
+
+  /** All steps so far came from one pass of an unlabelled bar, which was over before this began. */
+  private wasPreparationFor({ firstSeenMs }: Tracked): boolean {
+    if (!this.training || this.contributors > 1) return false;
+    const { sure, reading, counter } = this.training;
+    return !sure && !reading.logged && counter.passes === 1 && counter.movedAtMs <= firstSeenMs;
   }
 
   private takesOver({ sure, reading }: Tracked, atMs: number): boolean {
