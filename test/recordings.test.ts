@@ -108,6 +108,15 @@ describe('record', () => {
     expect(fs.readFileSync(taken).equals(fs.readFileSync(FIXTURE))).toBe(true);
   });
 
+  it('says in one line that stdout is full, and still writes the JSON', async () => {
+    const json = join(scratchFolder(), 'report.json');
+    const { status, stderr } = await startCli(['record', '--duration', '0.3s', '--json', json], {
+      wrap: (command) => ['sh', ['-c', '"$@" > /dev/full', 'sh', ...command]],
+    }).result;
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/^stallwatch: .*ENOSPC.*\n$/)]);
+    expect(fs.existsSync(json)).toBe(true);
+  });
+
   it('still reports where the data folder cannot be made', async () => {
     const cli = startCli(['record', '--duration', '0.3s'], { env: { XDG_DATA_HOME: '/dev/null' } });
     expect(await cli.result).toMatchObject({

@@ -1,10 +1,13 @@
-import { existsSync } from 'node:fs';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inflateSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { ROOT } from '../scripts/paths.mjs';
+import { DIST, ROOT } from '../scripts/paths.mjs';
+import { isBystander } from '../src/core/job/programs';
 import { canLimit, createCgroup } from './support/cgroup';
-import { startCli } from './support/cli';
+import { reportOf, startCli } from './support/cli';
 import { descendantsOf, inShell, PATIENTLY, signalIfAlive, stateOf } from './support/run';
 
 const linux = process.platform === 'linux';
@@ -20,6 +23,10 @@ describe.skipIf(!linux)('starting a job', () => {
   it('refuses bad flags in one line, before the job starts', async () => {
     const refusals = {
       '--out taken': 'taken',
+      '--out /proc/run.stall': 'Cannot write',
+      '--json ""': 'names no file',
+      '--json new/': 'names no file',
+      '--json /dev/stdout >> taken': 'would erase the output',
       '--json -': 'stdout belongs to the job',
       '--step-pattern "("': 'not a regular expression',
       '--interval 1ms': 'out of range',
@@ -33,7 +40,7 @@ describe.skipIf(!linux)('starting a job', () => {
       { taken: 'mine' },
     );
     const { stdout, stderr } = await run.done;
-    expect(stdout).toBe('2222222');
+    expect(stdout).toBe('2'.repeat(script.length + 2));
     expect(stderr.trimEnd().split('\n')).toEqual(
       [...Object.values(refusals), 'no use for --pid', 'nothing to run'].map((cause) =>
         expect.stringContaining(cause),
@@ -219,7 +226,7 @@ describe.skipIf(!linux)('the recorder', () => {
 import sys, time
 for step in range(1, 41):
     time.sleep(0.04)
-    print(f"private-{6 * 7} tick {step}", flush=True)
+    print(f"\\nprivate-{6 * 7} tick {step}", end="", flush=True)
 sys.exit(5)`;
     const run = inShell(
       `stallwatch run --out run.stall --json report.json --interval 200ms --step-pattern 'tick (\\d+)' -- python3 job.py
@@ -230,10 +237,37 @@ sys.exit(5)`;
     for (const report of [run.report(), run.report('saved.json')]) {
       expect(report).toMatchObject({ exit: { code: 5, signal: null } });
       expect(report.job?.name).toMatch(/job\.py$/);
-      expect(report.steps?.count).toBeGreaterThanOrEqual(39);
-      expect(report.steps?.count).toBeLessThanOrEqual(40);
+      expect(report.steps?.count).toBe(40);
     }
-    expect(run.read('run.stall')).not.toContain('private-42');
+    const db = new DatabaseSync(join(run.cwd, 'run.stall'));
+    const packed = db.prepare('SELECT data FROM processes').all() as { data: Uint8Array }[];
+    db.close();
+    const stored = [run.read('run.stall'), ...packed.map(({ data }) => inflateSync(data))].join();
+    expect(stored).toContain('job.py');
+    expect(stored).not.toContain('private-42');
+  });
+
+  it('saves to the data folder when the name has been taken since the check', async () => {
+    const run = inShell(`stallwatch run --out run.stall -- sh -c 'echo mine > run.stall'`);
+    const { status, stderr } = await run.done;
+    expect([status, run.read('run.stall')]).toEqual([0, 'mine\n']);
+    expect(stderr).toContain('already exists');
+    const saved = await reportOf(
+      startCli(['report', /Saved +(.*)/.exec(stderr)![1], '--json', '-']),
+    );
+    expect(saved.exit).toEqual({ code: 0, signal: null });
+  });
+
+  it('has a relay that no other Stallwatch takes for a job, however it was started', async () => {
+    const run = inShell(LISTEN.replace('stallwatch', `node "${join(DIST, 'cli.cjs')}"`));
+    const { relay } = await run.stdout.ready();
+    await helperOf(relay, 'store-writer');
+    const read = (file: string) => readFileSync(`/proc/${relay}/${file}`, 'utf8');
+    expect(isBystander({ name: read('comm').trim(), argv: read('cmdline').split('\0') })).toBe(
+      true,
+    );
+    run.shell.stdin.end('bye\n');
+    await run.done;
   });
 
   it('can be killed without harm, and the report comes from its file', async () => {

@@ -7,6 +7,12 @@ function cannotWrite(path: string, error: unknown): string {
   return `Cannot write ${JSON.stringify(path)} (${(error as NodeJS.ErrnoException).code})`;
 }
 
+/** As with `--json /dev/stdout > train.log`. */
+function holdsOutput(file: fs.Stats): boolean {
+  const streams = [fs.fstatSync(1), fs.fstatSync(2)];
+  return file.isFile() && streams.some(({ dev, ino }) => dev === file.dev && ino === file.ino);
+}
+
 /** Checks the destination now, so that a long recording is not made for nothing. */
 export function prepareJsonOutput(
   path: string,
@@ -15,6 +21,10 @@ export function prepareJsonOutput(
 ): (value: unknown) => void {
   const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   if (path === '-') return (value) => void process.stdout.write(serialise(value));
+  if (path === '' || path.endsWith('/'))
+    throw new UsageError(
+      `--json ${JSON.stringify(path)} names no file. Write it like report.json.`,
+    );
   if (isRecording(path) || (out !== undefined && resolve(out) === resolve(path)))
     throw new UsageError(
       `--json ${JSON.stringify(path)} would replace a recording. Give it a name like report.json.`,
@@ -22,10 +32,12 @@ export function prepareJsonOutput(
   try {
     const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory()) throw Object.assign(new Error(), { code: 'it is a folder' });
+    if (existing && holdsOutput(existing))
+      throw Object.assign(new Error(), { code: 'that would erase the output which goes there' });
     fs.accessSync(existing ? path : dirname(path), fs.constants.W_OK);
   } catch (error) {
     throw new UsageError(
-      `${cannotWrite(path, error)}. Give --json a file in a folder that you can write to.`,
+      `${cannotWrite(path, error)}. Give --json a file of its own, in a folder that you can write to.`,
     );
   }
   return (value) => {

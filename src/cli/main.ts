@@ -1,10 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { parseMonitorFlags, UsageError } from '../node/flags';
+import { takeOwnName } from './own-name';
 import type { RecordFlags } from './record';
 import type { ReportFlags } from './report-command';
 import type { RunFlags } from './run';
-import { plainText } from './terminal';
+import { warn } from './warn';
 
 const MISUSE_EXIT_CODE = 2;
 
@@ -17,10 +18,15 @@ const JSON_FLAG = [
   'write the report as JSON to a file, or to stdout with -',
 ] as const;
 
-/** A reader such as `head` may leave early. */
+function fail(line: string): void {
+  warn(line);
+  process.exitCode = MISUSE_EXIT_CODE;
+}
+
 function ownStdout(): NodeJS.WriteStream {
   return process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    // A reader such as `head` may leave early.
+    if (error.code !== 'EPIPE') fail(`Cannot write to stdout (${error.code}). Send it elsewhere.`);
   });
 }
 
@@ -51,7 +57,11 @@ const program = new Command('stallwatch')
   .configureOutput({ outputError: () => {}, writeOut: (text) => ownStdout().write(text) })
   .hook('preAction', (_, command) => {
     // Under `run` stdout is the job's, and merely opening it would make a shared pipe non-blocking.
-    if (command.name() !== 'run') ownStdout();
+    if (command.name() === 'run') return;
+    ownStdout();
+    // A recording must outlast the terminal or pipe that its warnings go to.
+    process.stderr.on('error', () => {});
+    takeOwnName();
   });
 
 withMonitorFlags(program)
@@ -121,6 +131,5 @@ program.parseAsync().catch((error: unknown) => {
     error instanceof CommanderError
       ? `${message.replace(/^error: /, '').replace(/\n/g, ' ')}. See stallwatch --help.`
       : message;
-  process.stderr.write(`stallwatch: ${plainText(line)}\n`);
-  process.exitCode = MISUSE_EXIT_CODE;
+  fail(line);
 });

@@ -16,7 +16,7 @@ import { ALL_TIME } from '../shared/frame';
 import type { JobChoice } from '../shared/processes';
 import { prepareJsonOutput } from './json-output';
 import { renderReport } from './report-text';
-import { plainText } from './terminal';
+import { warn } from './warn';
 
 export interface RecordFlags extends Omit<RawMonitorFlags, 'noJob'> {
   out?: string;
@@ -60,10 +60,6 @@ export async function record(flags: RecordFlags): Promise<void> {
   writeJson?.(report);
   if (fault && flags.out !== undefined) throw new UsageError(fault);
   if (fault) warn(fault);
-}
-
-function warn(line: string): void {
-  process.stderr.write(`stallwatch: ${plainText(line)}\n`);
 }
 
 function describeMissing(choice: JobChoice): string {

@@ -39,7 +39,7 @@ export class Recorder {
   private readonly steps: StepReader;
   private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   private readonly monitor: Monitor;
-  private file: RecordingFile | undefined;
+  private readonly file: RecordingFile;
   private fault: string | null = null;
   private closed: Promise<void> | undefined;
   private job: Job;
@@ -53,12 +53,15 @@ export class Recorder {
     this.job = describe(started);
     this.steps = new StepReader({ pattern: settings.stepPattern });
     reply({ type: 'want-output', atMs: Date.now() });
+    const { command } = started;
     try {
-      this.file = createRecordingFile({ path: settings.out, command: started.command });
-      if (this.file.path) reply({ type: 'opened', path: this.file.path });
+      this.file = createRecordingFile({ path: settings.out, command });
     } catch (error) {
-      this.fault = (error as Error).message;
+      // The job is running by now, and it or another run has taken the name or the folder.
+      this.fault = `${(error as Error).message} The data folder was used instead.`;
+      this.file = createRecordingFile({ command });
     }
+    if (this.file.path) reply({ type: 'opened', path: this.file.path });
     this.monitor = new Monitor({
       root: '/',
       intervalMs: settings.intervalMs,
@@ -85,6 +88,8 @@ export class Recorder {
   }
 
   async finish(exit: JobExit): Promise<RecorderReply> {
+    // A killed job's last line may be cut within its counter.
+    if (!exit.signal) this.steps.end(exit.time);
     // Only a frame taken after the end can tell that it was an OOM kill.
     const { lastFrame, monitor } = this;
     for (
@@ -97,7 +102,7 @@ export class Recorder {
     }
     const events = [endEvent(this.job, exit)];
     monitor.recording.addEvents(events);
-    this.file?.accept({ events });
+    this.file.accept({ events });
     await this.close();
     const { machine, health } = monitor.state;
     const report = buildReport(monitor.recording, ALL_TIME, { machine, health });
@@ -107,7 +112,7 @@ export class Recorder {
   close(): Promise<void> {
     return (this.closed ??= (async () => {
       this.monitor.stop();
-      if (this.file) this.fault = (await this.file.close()).fault;
+      this.fault = (await this.file.close()).fault ?? this.fault;
     })());
   }
 
@@ -120,7 +125,7 @@ export class Recorder {
 
   private accept(update: Update): void {
     const { frame, state } = update;
-    this.file?.accept(update);
+    this.file.accept(update);
     this.job = state?.job ?? this.job;
     // With its job gone the sampler would pick another, which is no part of this run.
     if (state?.jobChoice?.mode === 'auto') this.monitor.chooseJob({ mode: 'none' });

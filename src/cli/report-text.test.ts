@@ -120,6 +120,15 @@ describe('the terminal report', () => {
     `);
   });
 
+  it('sets held memory against the limit, without the libraries that others are charged for', () => {
+    const metrics = {
+      ...REPORT.metrics,
+      'job.mem': ranging(17 * GIB),
+      'job.memHeld': ranging(15 * GIB),
+    };
+    expect(renderReport({ ...REPORT, metrics }, PIPE)).toMatch(/Memory .* 15 GiB of 16 GiB/);
+  });
+
   it('gives a killed job’s reason before the verdict, and its advice first', () => {
     const death: Finding = {
       ...FINDING,

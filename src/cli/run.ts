@@ -5,10 +5,11 @@ import { StartError, type StartJob } from '../node/relay/job';
 import { checkRecordingPath } from '../node/store/paths';
 import type { Report } from '../shared/report';
 import { prepareJsonOutput } from './json-output';
+import { takeOwnName } from './own-name';
 import { RecorderLink, type Outcome } from './recorder-link';
 import type { RecorderSettings } from './recorder-protocol';
 import { renderReport } from './report-text';
-import { plainText } from './terminal';
+import { asWarning, warn } from './warn';
 
 export interface RunFlags {
   out?: string;
@@ -23,8 +24,6 @@ const LAST_OUTPUT_WAIT_MS = 200;
 
 /** Until then a signal is taken to be meant for the job, as from a Ctrl-C pressed several times. */
 const INTERRUPTIBLE_AFTER_MS = 2000;
-
-const line = (text: string): string => `stallwatch: ${plainText(text)}\n`;
 
 function checkSettings({ out, interval, data, stepPattern }: RunFlags): RecorderSettings {
   const { intervalMs, dataPath } = checkMonitorFlags({ interval, data });
@@ -62,7 +61,7 @@ async function present(
     notes.push((error as Error).message);
   }
   process.stderr.on('error', () => {});
-  await new Promise((done) => process.stderr.write(text + notes.map(line).join(''), done));
+  await new Promise((done) => process.stderr.write(text + notes.map(asWarning).join(''), done));
 }
 
 export async function run(command: string[], flags: RunFlags): Promise<void> {
@@ -76,9 +75,11 @@ export async function run(command: string[], flags: RunFlags): Promise<void> {
 
   const job = await startJob(command, recorder.tap).catch((error: unknown) => {
     if (!(error instanceof StartError)) throw error;
-    process.stderr.write(line(error.message));
+    warn(error.message);
     process.exit(error.status);
   });
+  // Only now, since it overwrites the command line from which the job's exact arguments come.
+  takeOwnName();
   recorder.start({ pid: job.pid, command });
   const exit = await job.exited;
   setTimeout(() => {

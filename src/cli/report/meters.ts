@@ -57,9 +57,11 @@ export function peakMeters(report: Report): Meter[] {
   const { job, metrics } = report;
   const traffic = (label: string, id: MetricId): Meter[] =>
     (metrics[id]?.mean ?? 0) >= LEAST_BYTES_PER_SECOND ? peak(report, label, id) : [];
+  // Mapped libraries may be charged to another cgroup, so only held memory stands against the limit.
+  const jobMemory = metrics['job.memHeld']?.max == null ? 'job.mem' : 'job.memHeld';
   return [
     ...peak(report, 'CPU', job ? 'job.cpu' : 'cpu.busy'),
-    ...peak(report, 'Memory', job ? 'job.mem' : 'mem.used'),
+    ...peak(report, 'Memory', job ? jobMemory : 'mem.used'),
     ...fullestGpu(report, 'GPU', 'busy'),
     ...fullestGpu(report, 'VRAM', 'memUsed'),
     ...peak(report, '/dev/shm', 'mem.shmUsed').filter(

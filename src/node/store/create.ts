@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { version } from '../../../package.json';
 import { maskArguments } from '../../core/privacy/mask';
-import { recordingName, recordingsFolder } from './paths';
+import { draftBeside, recordingName, recordingsFolder } from './paths';
 import type { Destination } from './protocol';
 import { initialise } from './schema';
 
@@ -20,7 +20,7 @@ function publish(draft: string, path: string): void {
 export function createAt(name: string, command?: string[]): Destination {
   const path = resolve(name);
   // Drafted aside, so that a kill leaves no half-made recording.
-  const draft = join(dirname(path), `.stallwatch-${process.pid}-${Date.now()}`);
+  const draft = draftBeside(path);
   fs.writeFileSync(draft, '', { flag: 'wx', mode: 0o600 });
   try {
     const run = initialise(draft, version, command && maskArguments(command));

@@ -1,4 +1,4 @@
-import { accessSync, constants, lstatSync } from 'node:fs';
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../flags';
@@ -30,14 +30,25 @@ export function cannotCreate(path: string, error: unknown): UsageError {
   );
 }
 
-/** Refuses an `--out` that cannot become a new file. Creates nothing. */
+/** A name beside `path` for a file that is gone again in a moment. */
+export function draftBeside(path: string): string {
+  return join(dirname(path), `.stallwatch-${Math.random().toString(36).slice(2)}`);
+}
+
+/** Refuses an `--out` that cannot become a new file. Leaves nothing behind. */
 export function checkRecordingPath(path: string): void {
   if (path === '' || path === '-' || path.endsWith('/'))
     throw new UsageError(`--out ${JSON.stringify(path)} names no file. Write it like run.stall.`);
   try {
     if (lstatSync(path, { throwIfNoEntry: false }))
       throw Object.assign(new Error(), { code: 'EEXIST' });
-    accessSync(dirname(path), constants.W_OK);
+    // Permissions alone say nothing of a full disk, and little for root.
+    const draft = draftBeside(path);
+    try {
+      writeFileSync(draft, '.', { flag: 'wx' });
+    } finally {
+      rmSync(draft, { force: true });
+    }
   } catch (error) {
     throw cannotCreate(path, error);
   }
