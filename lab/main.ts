@@ -3,7 +3,7 @@ import { say, script } from '../scripts/run.mjs';
 import { hasFixture, loadFixture, saveFixture } from './fixture';
 import { runScenario } from './harness/run-scenario';
 import { labObstacle, openWorkshop } from './harness/workshop';
-import { lineage, withTwins, type Scenario } from './scenario';
+import { isSlowed, lineage, rerunOf, withTwins, type Scenario } from './scenario';
 import { SETS } from './scenarios';
 import { renderScores } from './scoring/print';
 import { scoreRun } from './scoring/score';
@@ -49,6 +49,11 @@ async function record(scenarios: Scenario[]): Promise<Scenario[]> {
         const rate = healthy === scenario ? NaN : stepsPerSecond(loadFixture(healthy.name).truth);
         const fixture = await runScenario(scenario, rate, workshop, interruption.signal);
         saveFixture(scenario.name, fixture);
+        // A machine's speed drifts, so a twin runs once more after the last job that it is compared with.
+        const { twin } = scenario;
+        const last = scenarios.findLast((other) => other.twin === twin && isSlowed(other));
+        if (twin && last === scenario && !fixture.simulated)
+          saveFixture(rerunOf(twin), await runScenario(twin, rate, workshop, interruption.signal));
         const took = Math.round((Date.now() - started) / 1000);
         say(
           `${at + 1}/${scenarios.length} ${scenario.name}: ${fixture.truth.steps.length} steps, ${took} s`,

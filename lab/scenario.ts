@@ -1,4 +1,4 @@
-import type { Finding } from '../src/shared/report';
+import { THREATS, type Finding } from '../src/shared/report';
 import type { DiskCaps } from '../test/support/cgroup';
 
 export type Answer = Finding['cause'];
@@ -112,6 +112,14 @@ export function plant(
 export function lineage(scenario: Scenario): Scenario[] {
   return scenario.twin ? [...lineage(scenario.twin), scenario] : [scenario];
 }
+
+/** Only a job that is slowed, and neither stopped nor threatened, has a speed-up to measure. */
+export function isSlowed({ twin, expected }: Scenario): boolean {
+  return !!twin && expected !== 'hang' && !THREATS.some((threat) => threat === expected);
+}
+
+/** The name of a twin's second run. */
+export const rerunOf = ({ name }: Scenario): string => `${name}.again`;
 
 /** Each scenario once, and after its twin. */
 export function withTwins(scenarios: Scenario[]): Scenario[] {

@@ -56,6 +56,43 @@ print(); client.recv(1)`);
     expect(verdict.cause).toBe('network');
   });
 
+  it.each([
+    [
+      'a connection with a timeout',
+      'client = socket.create_connection(server.getsockname())',
+      'network',
+    ],
+    ['a pipe, beside a socket that only listens', 'client = os.pipe()[0]', 'sleep'],
+  ])('polling %s is told apart', async (_, opening, use) => {
+    const job = await python(`
+import os, select, socket
+server = socket.create_server(('127.0.0.1', 0))
+${opening}
+print()
+while True:
+    select.select([client], [], [], 0.05)
+    sum(range(100_000))`);
+    expect((await watch(job.pid)).metrics[`job.time.${use}`].mean).toBeGreaterThan(60);
+  });
+
+  it('that forks its workers anew waits for their restart', async () => {
+    const job = await python(`
+import os, time
+print()
+while True:
+    reader, writer = os.pipe()
+    if os.fork() == 0:
+        end = time.time() + 0.4
+        while time.time() < end: pass
+        os.write(writer, b'batch')
+        os._exit(0)
+    os.read(reader, 5); os.wait(); os.close(reader); os.close(writer)
+    sum(range(3_000_000))`);
+    const { metrics } = await watch(job.pid);
+    expect(metrics['job.time.workerStart'].max).toBeGreaterThan(50);
+    expect(metrics['job.workerStarts'].mean).toBeGreaterThan(1);
+  });
+
   it('pinned to one core has one core allowed', async () => {
     const job = await python(
       'import os, time\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\nprint(); time.sleep(60)',

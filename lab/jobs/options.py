@@ -18,7 +18,7 @@ class Options:
     shuffle_rows: bool = False
     timeout: float = 0  # of the socket
     decode_steps: float = 0  # time spent decoding JPEGs for each batch, in training steps
-    records_per_batch: int = 2500
+    records_per_batch: int = 1300
 
     workers: int = 0
     start_method: str = "fork"

@@ -180,7 +180,7 @@ const spawned = twin(
 
 const loaders = [
   plant(busyWorker, 'decoding-severe', 'loader-cpu', { flags: { decodeSteps: 3 } }),
-  plant(busyWorker, 'decoding-mild', 'loader-cpu', { flags: { decodeSteps: 1.22 } }),
+  plant(busyWorker, 'decoding-mild', 'loader-cpu', { flags: { decodeSteps: 1.35 } }),
   plant(busyWorker, 'worker-deadlock', 'hang', (rate) => ({
     flags: { workerHangsAfter: Math.round(5 * rate) },
     seconds: 14,

@@ -1,16 +1,10 @@
+import { mean } from '../../bench/statistics';
 import type { Diagnosis, Verdict } from '../../src/shared/report';
 import type { Fixture, Truth } from '../fixture';
-import type { Answer, Scenario } from '../scenario';
+import { isSlowed, rerunOf, type Answer, type Scenario } from '../scenario';
 import { gapPeriodSeconds, stepsPerSecond } from '../truth';
 import { fullestResource, sageMaker } from './baselines';
-import {
-  answerOf,
-  finalDiagnosis,
-  isThreat,
-  liveDiagnoses,
-  warningsOf,
-  type Moment,
-} from './replay';
+import { answerOf, finalDiagnosis, liveDiagnoses, warningsOf, type Moment } from './replay';
 
 /** How Stallwatch did on one run. A measure is null where it does not apply. */
 export interface Score {
@@ -59,9 +53,14 @@ export function scoreRun(scenario: Scenario, load: (name: string) => Fixture): S
     secondsToVerdict: truth.onset && secondsUntil(expected, truth.onset, live),
     flickers: countFlickers(training, truth),
     speedup:
-      twin && expected !== 'hang' && !isThreat(expected)
+      twin && isSlowed(scenario)
         ? {
-            measured: stepsPerSecond(load(twin.name).truth) / stepsPerSecond(truth),
+            measured:
+              mean(
+                [twin.name, ...(simulated ? [] : [rerunOf(twin)])].map((name) =>
+                  stepsPerSecond(load(name).truth),
+                ),
+              ) / stepsPerSecond(truth),
             estimated: estimating?.speedup ?? null,
           }
         : null,
@@ -79,13 +78,14 @@ function secondsUntil(cause: Answer, onset: number, live: Moment[]): number {
   return ((shown?.time ?? Infinity) - onset) / 1000;
 }
 
-function countFlickers(training: Moment[], { onset }: Truth): number {
+function countFlickers(training: Moment[], { onset, gaps }: Truth): number {
   const causes = training.map(({ verdict }) => verdict?.cause ?? 'unknown');
   const first = causes.findIndex((cause) => cause !== 'unknown' && cause !== 'idle');
   const changes = causes.filter(
     (cause, at) => first >= 0 && at > first && cause !== causes[at - 1],
   );
-  return Math.max(0, changes.length - (onset ? 1 : 0));
+  // A job is healthy until its stall, or its first checkpoint.
+  return Math.max(0, changes.length - (onset || gaps.length > 0 ? 1 : 0));
 }
 
 function etaErrors(threat: Answer, training: Moment[], { steps, exhaustion }: Truth) {

@@ -63,6 +63,8 @@ export interface JobProbe {
   findOomKill?(ended: readonly ProcessReading[]): OomKill | null;
   /** The share of another process's CPU time that falls on the job's cores. */
   overlapWith?(process: TrackedProcess): number;
+  /** Whether the two processes' disk traffic is limited together. */
+  shareDiskCap?(a: TrackedProcess, b: TrackedProcess): boolean;
   close(): void;
 }
 

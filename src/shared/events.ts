@@ -8,7 +8,12 @@ export interface RivalEvent {
   time: number;
   resource: ContestedResource;
   /** Null once there is none, or none that can be seen. The name is as safe to export as a job's. */
-  rival: { pid: number; name: string } | null;
+  rival: {
+    pid: number;
+    name: string;
+    /** It is in the job's own cgroup for disk traffic, so a cap there is shared between them. */
+    sharesCap?: boolean;
+  } | null;
 }
 
 /** The kernel killed one of the job's processes for lack of memory. */

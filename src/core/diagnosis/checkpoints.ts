@@ -6,6 +6,7 @@ import { durationOf, type Observation } from './observation';
 import { waitIn } from './waits';
 
 const SAVING_BYTES_PER_SECOND = 10e6;
+const ROWS_COMPARED = 300;
 const LEAST_ROWS_WITHOUT = 2;
 
 export interface Saving {
@@ -18,7 +19,7 @@ export interface Saving {
  * it is serialised. That shows as less work done whenever the job writes than when it does not.
  */
 export function lossWhileSaving(observation: Observation): Saving {
-  const { rows, valueIn } = observation;
+  const { rows, past, valueIn } = observation;
   const waited = waitIn(observation, 'diskWrite');
   const [gpu] = gpusInUse(observation);
   const work = (row: Row): number | null => {
@@ -28,7 +29,9 @@ export function lossWhileSaving(observation: Observation): Saving {
   };
   const saves = (row: Row): boolean =>
     (valueIn('job.write', row) ?? 0) >= SAVING_BYTES_PER_SECOND || (waited(row) ?? 0) >= 0.1;
-  const without = rows.flatMap((row) => (saves(row) ? [] : (work(row) ?? [])));
+  // A short stretch may lie wholly inside a save.
+  const around = rows.some(saves) ? past.slice(-Math.max(rows.length, ROWS_COMPARED)) : [];
+  const without = around.flatMap((row) => (saves(row) ? [] : (work(row) ?? [])));
   const usual = without.length >= LEAST_ROWS_WITHOUT ? median(without) : null;
   const lostIn = (row: Row): number | null => {
     const drop = usual === null || !saves(row) ? 0 : usual - (work(row) ?? usual);

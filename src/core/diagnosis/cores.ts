@@ -1,9 +1,11 @@
 import type { Observation } from './observation';
 
-/** Throttling holds a job back only while it uses about all of its quota. */
+/** Throttling holds a job back while it uses about all of its quota, or a core is to be had. */
 const AT_QUOTA = { throttledPercent: 10, used: 0.8 };
 /** In cores. The kernel and a desktop always take a little. */
 const LEAST_NEIGHBOUR = 0.2;
+
+const POOL = { fills: 0.75, mainThreadBelow: 0.06 };
 
 export interface CoreUse {
   allowed: number;
@@ -33,9 +35,10 @@ export function coreUseOf({ mean, timeShare }: Observation): CoreUse | null {
   // The training thread spins at a barrier while another of its pool is the one in the queue.
   const poolQueued = ((mean('job.cpuQueued') ?? 0) - queuedWorkers) / threads;
   const computing = (timeShare('running') ?? 0) + (timeShare('queued') ?? 0);
+  const onMachine = mean('cpu.hostCores') ?? mean('cpu.cores') ?? 0;
   const throttled =
     (mean('job.cpuThrottled') ?? 0) >= AT_QUOTA.throttledPercent &&
-    (used >= allowed * AT_QUOTA.used || others < LEAST_NEIGHBOUR);
+    (used >= allowed * AT_QUOTA.used || others < LEAST_NEIGHBOUR || onMachine - used - others >= 1);
   return {
     allowed,
     used,
@@ -57,9 +60,20 @@ export function lostToNeighbours({ mean }: Observation, cores: CoreUse): number 
   return Math.max(0, Math.min(trainerQueued + workersQueued, 1 - used / wanted));
 }
 
+/** Without a training library, a main thread that only waits for a busy pool has handed it the work. */
+export function poolIsTheComputation({ job, mean, timeShare }: Observation): boolean {
+  const full = (mean('job.workerCpu') ?? 0) >= (mean('job.cpuLimit') ?? Infinity) * POOL.fills;
+  return !job?.framework && full && (timeShare('running') ?? 1) < POOL.mainThreadBelow;
+}
+
 /** How many ready threads each worker has: more than one where a library runs a pool in each. */
 export function threadsPerWorker({ mean }: Observation): number {
   const [cpu, workers] = [mean('job.workerCpu') ?? 0, mean('job.workers') ?? 0];
   const ran = 1 - Math.min(0.99, (mean('job.workerQueued') ?? 0) / 100);
   return workers >= 0.5 ? cpu / ran / workers : 0;
+}
+
+/** The time in which the trainer queued behind its own workers, which is won back with them. */
+export function crowdedOut(observation: Observation): number {
+  return coreUseOf(observation)?.heldBy === 'itself' ? (observation.timeShare('queued') ?? 0) : 0;
 }

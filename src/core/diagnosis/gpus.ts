@@ -54,6 +54,12 @@ export function gpusInUse(observation: Observation): GpuState[] {
     : held.filter((gpu) => fedShare(gpu) >= PARKED.below);
 }
 
+/** The driver's figures are noisy, so the least busy of many would always look starved. */
+export function typicalGpu(observation: Observation): GpuState | undefined {
+  const gpus = gpusInUse(observation);
+  return gpus[Math.floor((gpus.length - 1) / 2)];
+}
+
 /** The busiest GPU that something computes on, where the driver's PIDs do not tell whether it is the job. */
 export function unclaimedGpuBusy({ mean, instances }: Observation): number {
   const unclaimed = instances('gpu', 'busy').filter(
@@ -91,10 +97,9 @@ export function linkTrafficOf({ mean }: Observation, gpus: GpuState[]): Link {
     metrics,
     rate: Math.min(...metrics.map((id) => mean(id) ?? 0)),
   });
-  const overPcie =
-    gpus.length < 2
-      ? []
-      : gpus.map(({ id }) => link('PCIe', `gpu.${id}.pcieSend`, `gpu.${id}.pcieReceive`));
+  const overPcie = gpus.map(({ id }) =>
+    link('PCIe', `gpu.${id}.pcieSend`, `gpu.${id}.pcieReceive`),
+  );
   const links = [link('the network', 'net.send', 'net.receive'), ...overPcie];
   return links.reduce((busiest, other) => (other.rate > busiest.rate ? other : busiest));
 }

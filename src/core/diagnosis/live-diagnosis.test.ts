@@ -1,5 +1,6 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { DISK_BOUND, HEALTHY, liveOver, times } from '../../../test/support/diagnosis';
+import { DISK_BOUND, gpu, HEALTHY, liveOver, times } from '../../../test/support/diagnosis';
 import { JOB, timeSpent } from '../../../test/support/frames';
 import type { Values } from '../../shared/metrics';
 
@@ -46,6 +47,20 @@ it.each([
   expect(new Set(settled.map(({ verdict }) => verdict?.cause))).toEqual(new Set(['disk-read']));
   expect(settled.at(-1)?.verdict?.recurrence?.periodSeconds).toBeCloseTo(period, 0);
   expect(shown.at(-1)?.verdict?.cause).toBe('cpu-bound');
+});
+
+it.each<[string, (random: number) => number]>([
+  ['wavering', (random) => 80 + random * 20],
+  ['dipping', (random) => (random < 0.05 ? 20 : 99)],
+])('stays quiet on eight healthy GPUs with %s readings', (_, busyAt) => {
+  const randoms = fc.sample(fc.noBias(fc.nat(999)), { seed: 1, numRuns: 8 * 240 });
+  const seconds = times(240, (second) =>
+    Object.assign(
+      { ...HEALTHY, 'job.ranks': 8 },
+      ...times(8, (id) => gpu(busyAt(randoms[second * 8 + id] / 1000), 20, id)),
+    ),
+  );
+  expect(changesIn(causesOver(seconds))).toEqual(['gpu-bound']);
 });
 
 it('does not carry one job’s verdict over to the next', () => {

@@ -68,7 +68,13 @@ class Watch {
       this.recurring = judge(longView).filter(
         (verdict) => isProblem(verdict) && verdict.recurrence,
       );
-      this.threats = findThreats(observe(recording, stretch(this.lookedBackAt - DEATH_SHOWN_MS)));
+      this.threats = findThreats(
+        observe(
+          recording,
+          stretch(now - DEATH_SHOWN_MS),
+          this.threats.map(({ cause }) => cause),
+        ),
+      );
     }
     return present ? this.withRecurring(present, now) : starting();
   }

@@ -3,7 +3,7 @@ import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import { isSameProcess, type Job } from '../../shared/processes';
-import type { Cause } from '../../shared/report';
+import type { Finding } from '../../shared/report';
 import type { TimeUse } from '../job/time-ledger';
 import type { Recording } from '../recording/recording';
 import { meanOf } from '../recording/summary';
@@ -26,7 +26,7 @@ export interface Observation extends Stretch {
   range: TimeRange | null;
   seconds: number;
   /** The causes already on show, which need less evidence to stay than they did to appear. */
-  incumbents: readonly Cause[];
+  incumbents: readonly Finding['cause'][];
   /** What happened to the job in this stretch, or as it ended. */
   events: RecordedEvent[];
   end: EndEvent | null;
@@ -87,7 +87,7 @@ export function endAmong(events: RecordedEvent[]): EndEvent | null {
 export function observe(
   recording: Recording,
   stretch: Stretch,
-  incumbents: readonly Cause[] = [],
+  incumbents: readonly Finding['cause'][] = [],
 ): Observation {
   const { job, rows } = stretch;
   const range = rangeOf(rows);

@@ -64,6 +64,16 @@ it('waits for the first step, or the first work on the GPU', () => {
   expect(then({ ...gpu(97), 'job.gpuBusy': 97 })).toBe('gpu-bound');
 });
 
+it('gives a GPU that is held time to be compiled for', () => {
+  const compiling = times(90, {
+    ...timeSpent({ running: 100 }),
+    ...gpu(0),
+    'job.gpuMem': 1e9,
+    ...loaded(450, 180),
+  });
+  expect(liveOver(aged(compiling)).flatMap(({ findings }) => findings)).toEqual([]);
+});
+
 it('does not take a leak for an endless start-up', () => {
   const leaking = times(20, (second) => ({ ...HEALTHY, ...loaded(450, 200 + second * 50) }));
   expect(ofRun(aged(leaking)).verdict.cause).toBe('cpu-bound');

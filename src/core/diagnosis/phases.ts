@@ -1,6 +1,7 @@
 import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import type { Recording } from '../recording/recording';
+import { sinceTrainingBegan } from '../steps/summary';
 
 /** A process that is first seen older than this has started up unwatched. */
 const YOUNG_MS = 600_000;
@@ -13,7 +14,9 @@ const SETTLED_AFTER_MS = { usually: 2400, pagingIn: 6000 };
 const GROWTH_EXCUSED_MS = 7000;
 /** Start-up is not stretched at the cost of leaving less than this to judge. */
 const LEAST_STEADY_MS = 4000;
-const GPU_AT_WORK_PERCENT = 5;
+const GPU_AT_WORK_PERCENT = 2;
+/** A GPU that is held but has not worked yet is given this long for compiling and tokenising. */
+const PREPARING_GPU_MS = 300_000;
 const STARTING_WORKERS_PERCENT = 30;
 
 export interface StartUp {
@@ -73,14 +76,25 @@ export function findStartUp(recording: Recording, life: Row[]): StartUp {
   const loading = byLoading(read, life);
   // A counter may be printed long after the first step, so it stands only while enough is left.
   const began =
-    life.find((row) => read('job.steps', row) !== null) ??
+    sinceTrainingBegan(recording, life).find((row) => read('job.steps', row) !== null) ??
     life.find((row) => (read('job.gpuBusy', row) ?? 0) > 0 && gpuAtWork(recording, row));
-  if (!began) return loading;
+  if (!began) return isPreparingGpu(read, last) ? { until: last.end, over: false } : loading;
   const until = began === first ? first.start : began.end;
   if (until <= loading.until && began !== first) return { until, over: true };
   return loading.over && until > loading.until && last.end - until >= LEAST_STEADY_MS
     ? { until, over: true }
     : loading;
+}
+
+/** A pool of compute threads beside an idle GPU is training on the CPU instead. */
+function isPreparingGpu(read: Read, row: Row): boolean {
+  const computing = (read('job.time.running', row) ?? 0) + (read('job.time.workers', row) ?? 0);
+  return (
+    !!read('job.gpuMem', row) &&
+    (read('job.age', row) ?? Infinity) < PREPARING_GPU_MS &&
+    computing >= 80 &&
+    (read('job.trainer.threads', row) ?? 1) < 2
+  );
 }
 
 function gpuAtWork(recording: Recording, row: Row): boolean {

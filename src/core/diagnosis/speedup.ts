@@ -6,21 +6,38 @@ import type { Observation } from './observation';
 /** Past this the job is all but stopped, and the little that it does says nothing of its pace. */
 const GREATEST_LOSS = 0.985;
 /** The range is this many times wider than the estimate each way: more for a larger gain. */
-const MARGIN = { least: 1.1, most: 1.38, perDoubling: 0.16 };
+const MARGIN = { least: 1.15, most: 1.4, perDoubling: 0.2 };
+/**
+ * After each wait a CPU resumes on cold caches and a sleeping pool, and a pool spins while one of its
+ * threads has no core. So a stalled job computes more slowly too, by this much of its lost share.
+ */
+const RESUMING = { usually: 0.2, poolOffCores: 0.45 };
 
 /** A range around the likeliest gain. Its high end is never more than twice its low. */
 export function around(gain: number): Verdict['speedup'] {
   if (!(gain > 1 && gain <= 1 / (1 - GREATEST_LOSS))) return null;
   const margin = Math.min(MARGIN.most, MARGIN.least + MARGIN.perDoubling * Math.log2(gain));
   const toTenths = (factor: number): number => Math.round(factor * 10) / 10;
-  return { low: Math.max(1, toTenths(gain / margin)), high: toTenths(gain * margin) };
+  const low = Math.max(1, toTenths(gain / margin));
+  return { low, high: Math.min(2 * low, toTenths(gain * margin)) };
 }
 
 /** The gain from winning back a share of the job's time. */
 export const gainFrom = (lostShare: number): number => 1 / Math.max(1e-9, 1 - lostShare);
 
+/** The same, where the time was lost in many short waits. */
+export function gainFromWaits(
+  observation: Observation,
+  lostShare: number,
+  waitedFor: 'data' | 'cores' = 'data',
+): number {
+  if (gpusInUse(observation).length > 0) return gainFrom(lostShare);
+  const pool = waitedFor === 'cores' && (observation.mean('job.trainer.threads') ?? 1) > 1.5;
+  return gainFrom(lostShare) * (1 + lostShare * RESUMING[pool ? 'poolOffCores' : 'usually']);
+}
+
 /** How much faster the job can go before its workers, or its cores, are the limit. */
-export function nextLimit(observation: Observation): number {
+function nextLimit(observation: Observation): number {
   const { mean, timeShare } = observation;
   const cores = coreUseOf(observation);
   const [workers, workerCpu] = [mean('job.workers') ?? 0, mean('job.workerCpu') ?? 0];
@@ -29,7 +46,8 @@ export function nextLimit(observation: Observation): number {
   const trainerCpu =
     gpusInUse(observation).length > 0
       ? 0
-      : (timeShare('running') ?? 0) * Math.min(cores.threads, cores.allowed);
+      : ((timeShare('running') ?? 0) * Math.min(cores.threads, cores.allowed)) /
+        (1 + RESUMING.usually);
   return Math.min(
     workers / workerCpu,
     cores.allowed / (trainerCpu + workerCpu * (mean('job.ranks') ?? 1)),
@@ -41,5 +59,5 @@ export function speedupWithoutWait(
   observation: Observation,
   lostShare: number,
 ): Verdict['speedup'] {
-  return around(Math.min(gainFrom(lostShare), nextLimit(observation)));
+  return around(Math.min(gainFromWaits(observation, lostShare), nextLimit(observation)));
 }

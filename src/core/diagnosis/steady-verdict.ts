@@ -24,7 +24,7 @@ export type JudgeSince = (from: number, incumbents: Cause[]) => Verdicts;
 export class SteadyVerdict {
   private shown: Verdicts | null = null;
   private heldSince: number;
-  private challenge: { cause: Cause; since: number } | undefined;
+  private challenge: { cause: Cause; since: number; unbrokenSince: number } | undefined;
   private readonly lastShownAt = new Map<Cause, number>();
   private swingingUntil = -Infinity;
 
@@ -50,14 +50,15 @@ export class SteadyVerdict {
   private prevails(challenger: Verdict, judgeSince: JudgeSince, now: number): boolean {
     const { cause, lostShare } = challenger;
     const held = this.shown?.[0].cause;
-    if (this.challenge?.cause !== cause) this.challenge = { cause, since: now };
+    if (this.challenge?.cause !== cause) this.challenge = { cause, since: now, unbrokenSince: now };
     const triedMs = now - this.challenge.since;
     const wins = (from: number): boolean => judgeSince(from, [cause])[0].cause === cause;
     const problem = isProblem(challenger);
+    const winsNow = wins(now - LATEST_MS / 2);
+    if (!winsNow) this.challenge.unbrokenSince = now;
     // A hang has had its trial in the rule.
     if (cause === 'hang' || (held === 'hang' && cause !== 'unknown')) return true;
-    if (!held && (!problem || (lostShare ?? 0) >= PLAIN_LOSS) && wins(now - LATEST_MS / 2))
-      return true;
+    if (!held && (!problem || (lostShare ?? 0) >= PLAIN_LOSS) && winsNow) return true;
 
     const longView =
       now - this.since >= LEAST_LONG_VIEW_MS &&
@@ -74,8 +75,12 @@ export class SteadyVerdict {
           ? 'unknown'
           : 'healthy';
     if (triedMs < TRIAL_MS[kind]) return false;
+    if (!problem) return true;
     // One brief stall stays in the window for a while, so a loss must outlast what first showed it.
-    return !problem || longView || (wins(this.challenge.since) && wins(now - LATEST_MS));
+    if (now - this.challenge.unbrokenSince >= TRIAL_MS[kind]) return true;
+    const [latest] = judgeSince(now - LATEST_MS, [cause]);
+    // A stall that comes and goes alternates with health. Anything else is a change under way.
+    return longView && (latest.cause === cause || latest.severity === 'ok');
   }
 
   private replaceWith(cause: Cause, now: number): void {

@@ -44,9 +44,9 @@ export function storageStrainOf({
 const CROWDED = { bytesPerSecond: 5e6, shareOfTraffic: 0.6, busyPercent: 50 };
 
 /** The share of a busy disk's traffic that is other programs', where that is most of it; else 0. */
-export function neighboursOnDisk({ mean, instances, rival }: Observation): number {
+export function neighboursOnDisk({ mean, instances, rival, timeShare }: Observation): number {
   const [read, written] = [mean('job.read'), mean('job.write')];
-  if (read === null || written === null) return 0;
+  if (read === null || written === null || timeShare('diskRead') === null) return 0;
   // The job's own writes reach the disk later than they are counted, so others' need a witness.
   const writes = rival('disk') ? Math.max(0, (mean('disk.write') ?? 0) - written) : 0;
   const others = Math.max(0, (mean('disk.read') ?? 0) - read) + writes;
@@ -56,9 +56,11 @@ export function neighboursOnDisk({ mean, instances, rival }: Observation): numbe
     (id) =>
       (mean(`disk.${id}.read`) ?? 0) + (mean(`disk.${id}.write`) ?? 0) >= (read + written) / 2,
   );
+  // A cgroup's cap leaves the disk looking idle, and only those under it can be in the job's way.
   const strained =
     carriers.length > 0 &&
-    carriers.every((id) => (mean(`disk.${id}.busy`) ?? 0) >= CROWDED.busyPercent);
+    (rival('disk')?.sharesCap ||
+      carriers.every((id) => (mean(`disk.${id}.busy`) ?? 0) >= CROWDED.busyPercent));
   const remote = instances('mount', 'read').some(
     (id) => (mean(`mount.${id}.read`) ?? 0) >= read / 2 && read > 0,
   );

@@ -1,7 +1,7 @@
 import type { Row } from '../../shared/history';
 import { STALLS } from '../job/time-ledger';
 import { ratio } from '../rates';
-import { fedShare, gpusInUse, unclaimedGpuBusy } from './gpus';
+import { fedShare, gpusInUse, unclaimedGpuBusy, type GpuState } from './gpus';
 import type { Observation } from './observation';
 
 export type StallUse = (typeof STALLS)[number];
@@ -15,6 +15,9 @@ const AWAITING: Record<StallUse, string> = {
   workerStart: 'for its workers to start',
   queued: 'for a core',
 };
+
+/** Shares of a GPU's power limit. */
+const POWER = { waiting: 0.15, working: 0.5 };
 
 export interface Stall {
   use: StallUse;
@@ -33,13 +36,23 @@ export function stalledShare({ timeShare }: Observation): number {
   return STALLS.reduce((sum, use) => sum + (timeShare(use) ?? 0), 0);
 }
 
+/** A rank's GPU also reads busy while it waits for a peer, and then only its power tells. */
+function workingShare({ mean }: Observation, gpu: GpuState): number {
+  const { power } = gpu;
+  if (power === null || (mean('job.ranks') ?? 1) < 1.5) return fedShare(gpu);
+  return Math.min(
+    fedShare(gpu),
+    Math.max(0, power - POWER.waiting) / (POWER.working - POWER.waiting),
+  );
+}
+
 /**
  * The time that a wait costs. A GPU goes on with queued work while the trainer waits, so together
  * the waits cost no more than its idle share.
  */
 export function costOf(observation: Observation, waitedShare: number): number {
   const [gpu] = gpusInUse(observation);
-  const idle = 1 - (gpu ? fedShare(gpu) : unclaimedGpuBusy(observation));
+  const idle = 1 - (gpu ? workingShare(observation, gpu) : unclaimedGpuBusy(observation));
   return waitedShare * Math.min(1, idle / Math.max(waitedShare, stalledShare(observation), 1e-9));
 }
 

@@ -32,30 +32,44 @@ export function queuedShareOf(threads: Scheduled[]): number | null {
 export const computeThreadsAmong = (threads: CountedThread[]): CountedThread[] =>
   threads.filter(({ role }) => role === 'compute' || role === 'spinner');
 
+const loadersAmong = (threads: CountedThread[]): CountedThread[] =>
+  threads.filter(({ role }) => role === 'loader');
+const feedersAmong = (threads: CountedThread[]): CountedThread[] =>
+  threads.filter(({ role }) => role === 'loader' || role === 'worker');
+
+/** From the processes' own counters, which also cover workers that have come and gone. */
+function workerCpuOf({ process, workers }: Trainer, threads: CountedThread[]): number {
+  const { cpuCores, cpuCoresWithReaped } = process.rates;
+  const reaped = (cpuCoresWithReaped ?? 0) - (cpuCores ?? 0);
+  return workers.reduce(
+    (sum, { rates }) => sum + (rates.cpuCoresWithReaped ?? 0),
+    total(loadersAmong(threads), ({ running }) => running) + reaped,
+  );
+}
+
+/** The mean number of workers that were computing, or ready to. */
+export function workersReadyFor(trainer: Trainer, threads: CountedThread[]): number {
+  return workerCpuOf(trainer, threads) + total(feedersAmong(threads), ({ queued }) => queued);
+}
+
 /** How a trainer's work is spread over its own threads and its workers. */
 export function takeCensus(
-  { process, workers }: Trainer,
+  trainer: Trainer,
   main: Scheduled | null,
   threads: CountedThread[],
 ): Values {
-  const loaders = threads.filter(({ role }) => role === 'loader');
-  const feeders = threads.filter(({ role }) => role === 'loader' || role === 'worker');
-  const loaderCpu = total(loaders, ({ running }) => running);
-  const { cpuCores, cpuCoresWithReaped } = process.rates;
-  const reaped = (cpuCoresWithReaped ?? 0) - (cpuCores ?? 0);
-  const workerCpu = workers.reduce(
-    (sum, { rates }) => sum + (rates.cpuCoresWithReaped ?? 0),
-    loaderCpu + reaped,
-  );
+  const loaders = loadersAmong(threads);
+  const { cpuCores } = trainer.process.rates;
   const workerThreads = countBusy(loaders.map(ready));
-  const count = workerThreads + countBusy(workers.map(({ activity }) => activity));
+  const count = workerThreads + countBusy(trainer.workers.map(({ activity }) => activity));
   return {
-    'job.trainer.cpu': cpuCores === null ? null : Math.max(0, cpuCores - loaderCpu),
+    'job.trainer.cpu':
+      cpuCores === null ? null : Math.max(0, cpuCores - total(loaders, ({ running }) => running)),
     'job.trainer.threads': main && countBusy([main, ...computeThreadsAmong(threads)].map(ready)),
     'job.workers': count,
     'job.workerThreads': workerThreads,
-    'job.workerCpu': workerCpu,
-    'job.workerBusy': percent(workerCpu + total(feeders, ({ queued }) => queued), count),
-    'job.workerQueued': main && percent(queuedShareOf(feeders), 1),
+    'job.workerCpu': workerCpuOf(trainer, threads),
+    'job.workerBusy': percent(workersReadyFor(trainer, threads), count),
+    'job.workerQueued': main && percent(queuedShareOf(feedersAmong(threads)), 1),
   };
 }

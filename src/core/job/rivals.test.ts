@@ -24,7 +24,15 @@ function rivalsOf(
     const gpu = attributeGpuUse(uses, table, null);
     const members = table.get(10)!.subtree();
     return rivals.update(
-      { nowMs: second * 1000, values, table, members, gpu, overlap: () => 1 },
+      {
+        nowMs: second * 1000,
+        values,
+        table,
+        members,
+        gpu,
+        overlap: () => 1,
+        sharesDiskCap: () => false,
+      },
       second,
     );
   })

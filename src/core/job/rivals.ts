@@ -23,6 +23,7 @@ export interface Scene {
   gpu: GpuAttribution | null;
   /** The share of a process's CPU time that falls on the job's cores. */
   overlap(process: TrackedProcess): number;
+  sharesDiskCap(process: TrackedProcess): boolean;
 }
 
 /** Who holds the title of rival for one resource. It changes hands seldom. */
@@ -113,7 +114,7 @@ export class Rivals {
         }
       }
       return this.titles[resource].contest(scores, least[resource], nowMs)
-        ? [this.eventFor(resource, time)]
+        ? [this.eventFor(resource, time, scene)]
         : [];
     });
   }
@@ -124,9 +125,11 @@ export class Rivals {
     return held.map((resource) => ({ kind: 'rival', time, resource, rival: null }));
   }
 
-  private eventFor(resource: ContestedResource, time: number): RivalEvent {
+  private eventFor(resource: ContestedResource, time: number, scene: Scene): RivalEvent {
     const { holder } = this.titles[resource];
-    const rival = holder ? { pid: holder.pid, name: jobName(holder.reading) } : null;
+    const cap =
+      holder && resource === 'disk' && scene.sharesDiskCap(holder) ? { sharesCap: true } : {};
+    const rival = holder ? { pid: holder.pid, name: jobName(holder.reading), ...cap } : null;
     return { kind: 'rival', time, resource, rival };
   }
 }

@@ -80,7 +80,11 @@ describe('time', () => {
 
   it('puts storage waits down to writes only where writes can be what is waited for', () => {
     const writing = (read: number, borrowed: boolean, sawWriteWait: boolean) =>
-      new StorageDirection().advance({ read, write: 30e6, borrowed }, sawWriteWait, 10);
+      new StorageDirection().advance(
+        { read, write: 30e6, borrowed, served: false },
+        sawWriteWait,
+        60,
+      );
     expect(writing(10e6, false, false)).toBe(0);
     expect(writing(10e6, false, true)).toBeCloseTo(0.75);
     expect(writing(0, false, false)).toBeCloseTo(1);
@@ -104,9 +108,10 @@ describe('time', () => {
   });
 
   it('takes a poll for the network only where a socket is open and no worker is awaited', () => {
-    expect(settle('awaitingProcess', [], {}, true)).toMatchObject({ network: 0.75 });
-    expect(settle('awaitingProcess', [])).toMatchObject({ sleep: 0.75 });
-    expect(settle('awaitingProcess', [worker('running')], {}, true)).toMatchObject({
+    expect(settle('polling', [], {}, true)).toMatchObject({ network: 0.75 });
+    expect(settle('awaitingProcess', [], {}, true)).toMatchObject({ sleep: 0.75 });
+    expect(settle('polling', [])).toMatchObject({ sleep: 0.75 });
+    expect(settle('polling', [worker('running')], {}, true)).toMatchObject({
       workers: 0.75,
     });
   });
@@ -120,6 +125,14 @@ describe('time', () => {
       workers: 0,
       workerStart: 0.5,
       diskRead: 0.5,
+    });
+  });
+
+  it('blames workers for no longer than they were ready', () => {
+    const helpers = [worker('running'), worker('storage')];
+    expect(settle('awaitingProcess', helpers, { workersReady: 0.125 })).toMatchObject({
+      workers: 0.125,
+      diskRead: 0.625,
     });
   });
 

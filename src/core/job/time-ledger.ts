@@ -23,7 +23,9 @@ export type ThreadActivity =
   | Exclude<Outcome, 'workers' | 'workerStart' | 'ownThreads'>
   | 'running'
   | 'awaitingThread'
-  | 'awaitingProcess';
+  | 'awaitingProcess'
+  /** For a pipe, or for a socket with a timeout. */
+  | 'polling';
 
 /**
  * `compute` threads do part of the step while the training thread waits, as a backward pass does.
@@ -51,6 +53,8 @@ export interface Splits {
   writing: number;
   /** Of the time that the trainer's other threads were ready, the share without a core. */
   threadsQueued: number;
+  /** The mean number of workers that were computing or ready to, where that is known. */
+  workersReady?: number | null;
 }
 
 export type TimeShares = Record<TimeUse, number | null>;
@@ -84,7 +88,8 @@ export class TimeLedger {
     this.glimpses++;
     if (activity === 'running') this.runningGlimpses++;
     else if (activity === 'awaitingThread') this.followLock(around);
-    else if (activity === 'awaitingProcess') this.followPoll(around);
+    else if (activity === 'awaitingProcess' || activity === 'polling')
+      this.followPipe(around, activity === 'polling');
     else if (activity === 'sleep') this.followSleep(around);
     else this.add(activity, 1);
   }
@@ -102,7 +107,8 @@ export class TimeLedger {
   }
 
   /** Closes the interval, as shares that sum to 1. */
-  settle(scheduled: Scheduled | null, { writing, threadsQueued }: Splits): TimeShares | null {
+  settle(scheduled: Scheduled | null, splits: Splits): TimeShares | null {
+    const { writing, threadsQueued, workersReady } = splits;
     const { glimpses, runningGlimpses } = this;
     if (this.waits.size > 0)
       [this.earlierWaits, this.waits] = [this.waits, new Map<Outcome, number>()];
@@ -118,11 +124,21 @@ export class TimeLedger {
     const total = sumKnown(this.earlierWaits.values());
     // Time that no glimpse has fallen in cannot be divided.
     if (total === null && remainder > UNSEEN_TOLERATED) return null;
-    const share = (outcome: Outcome): number =>
+    const glimpsed = (outcome: Outcome): number =>
       remainder *
       (total === null
         ? Number(outcome === 'sleep')
         : (this.earlierWaits.get(outcome) ?? 0) / total);
+    // Timers fire together, so a glimpse often falls just as a throttled worker wakes. The
+    // counters say how long the workers can have computed, and the excess was spent on the device.
+    const onDevices = glimpsed('storage') + glimpsed('network');
+    const excess =
+      onDevices > 0 ? Math.max(0, glimpsed('workers') - (workersReady ?? Infinity)) : 0;
+    const share = (outcome: Outcome): number => {
+      if (outcome === 'workers') return glimpsed(outcome) - excess;
+      const onDevice = excess > 0 && (outcome === 'storage' || outcome === 'network');
+      return glimpsed(outcome) * (onDevice ? 1 + excess / onDevices : 1);
+    };
     const inQueue = queued === null ? 0 : share('ownThreads') * threadsQueued;
     return {
       running: running + share('ownThreads') - inQueue,
@@ -147,9 +163,9 @@ export class TimeLedger {
   }
 
   /** Its own threads would be awaited on a lock: any at work now are unrelated. */
-  private followPoll(around: Surroundings): void {
+  private followPipe(around: Surroundings, mayBeSocket: boolean): void {
     if (!this.blame(around.atWork('worker'), 'workers'))
-      this.add(around.pollsNetwork('self') ? 'network' : 'sleep', 1);
+      this.add(mayBeSocket && around.pollsNetwork('self') ? 'network' : 'sleep', 1);
   }
 
   private followSleep(around: Surroundings): void {

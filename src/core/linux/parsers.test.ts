@@ -115,7 +115,7 @@ describe('processes', () => {
     ['blocked', 'rwsem_down_write_slowpath', 'lock'],
     ['blocked', 'os_acquire_rwlock_read', 'lock'],
     ['sleeping', 'wait_woken', 'network'],
-    ['sleeping', 'poll_schedule_timeout.constprop.0', 'awaitingProcess'],
+    ['sleeping', 'poll_schedule_timeout.constprop.0', 'polling'],
     ['sleeping', 'futex_do_wait', 'awaitingThread'],
     ['sleeping', 'futex_wait_queue_me', 'awaitingThread'],
     ['sleeping', 'do_wait', 'awaitingProcess'],

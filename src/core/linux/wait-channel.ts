@@ -30,5 +30,6 @@ export function classifyThread(state: ProcessState, waitChannel: string): Thread
   if (state !== 'sleeping' || waitChannel.includes('nanosleep')) return 'sleep';
   if (SERVED_STORAGE.test(waitChannel)) return 'storage';
   if (SOCKET.test(waitChannel)) return 'network';
-  return /poll|select|pipe|unix_|^do_wait/.test(waitChannel) ? 'awaitingProcess' : 'awaitingThread';
+  if (/poll|select/.test(waitChannel)) return 'polling';
+  return /pipe|unix_|^do_wait/.test(waitChannel) ? 'awaitingProcess' : 'awaitingThread';
 }

@@ -1,5 +1,6 @@
 import type { ProcessList, ProcessRow } from '../../shared/processes';
 import type { GpuAttribution } from '../gpu/attribute';
+import { maskArguments } from '../privacy/mask';
 import { sumKnown } from '../rates';
 import type { ProcessTable, TrackedProcess } from './table';
 
@@ -31,11 +32,24 @@ function rowOf(process: TrackedProcess, inJob: boolean, gpu: GpuAttribution | nu
   };
 }
 
-/** Of a very large job, the root and the busiest. */
+/** A source keeps a process's arguments as one array, and masking them is slow. */
+const maskedCommands = new WeakMap<string[], string>();
+
+/** Masked while the arguments are still apart, since a secret may hold spaces. */
+function maskedCommandOf({ reading: { argv } }: TrackedProcess): string {
+  const command =
+    maskedCommands.get(argv) ?? maskArguments(argv).join(' ').slice(0, MAX_COMMAND_LENGTH);
+  maskedCommands.set(argv, command);
+  return command;
+}
+
+/** For storing, so without secrets. Of a very large job, the root and the busiest. */
 export function listJob(job: readonly TrackedProcess[], gpu: GpuAttribution | null): ProcessRow[] {
   const busiest = job.slice(1).sort((a, b) => b.activity - a.activity);
   const listed = new Set([job[0], ...busiest.slice(0, MAX_JOB_ROWS - 1)]);
-  return job.filter((process) => listed.has(process)).map((process) => rowOf(process, true, gpu));
+  return job
+    .filter((process) => listed.has(process))
+    .map((process) => ({ ...rowOf(process, true, gpu), command: maskedCommandOf(process) }));
 }
 
 export function listProcesses(

@@ -26,7 +26,8 @@ function stepSeconds(recording: Recording, rows: readonly Row[]): Steps['seconds
 }
 
 /** Output that is read with no steps known means that training has yet to begin, whatever came before. */
-function sinceTrainingBegan(recording: Recording, rows: readonly Row[]): readonly Row[] {
+export function sinceTrainingBegan(recording: Recording, rows: readonly Row[]): readonly Row[] {
+  if (!recording.metricIds.includes('job.evaluating')) return rows;
   const knownMs = (id: MetricId, row: Row): number => recording.samples(id, [row])[0]?.knownMs ?? 0;
   const last = rows.findLastIndex(
     (row) => knownMs('job.evaluating', row) > knownMs('job.steps', row),

@@ -1,8 +1,5 @@
 import type { ProcessRow } from '../../shared/processes';
-import { maskCommandLine } from '../privacy/mask';
 import { roundToDigits } from './precision';
-
-const MAX_COMMAND_LENGTH = 4096;
 
 /** One process at one time. The fields are named one by one, so that nothing is stored unawares. */
 export function sampleProcess(time: number, row: ProcessRow) {
@@ -14,7 +11,7 @@ export function sampleProcess(time: number, row: ProcessRow) {
     startTime: row.startTime,
     parentPid: row.parentPid,
     name: row.name,
-    command: maskCommandLine(row.command).slice(0, MAX_COMMAND_LENGTH),
+    command: row.command,
     user: row.user,
     state: row.state,
     threads: row.threads,

@@ -122,7 +122,9 @@ export class JobWatch {
     } finally {
       // A fault in the probe costs some figures, and not the rivals.
       const overlap = (process: TrackedProcess): number => probe.overlapWith?.(process) ?? 1;
-      const scene = { nowMs, values, table, gpu, members: members.all, overlap };
+      const sharesDiskCap = (process: TrackedProcess): boolean =>
+        members.trainers.some((trainer) => probe.shareDiskCap?.(trainer.process, process));
+      const scene = { nowMs, values, table, gpu, members: members.all, overlap, sharesDiskCap };
       if (nowMs === this.surveyedAtMs) this.events.push(...rivals.update(scene, time));
     }
   }

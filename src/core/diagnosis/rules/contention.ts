@@ -1,10 +1,11 @@
 import type { ContestedResource } from '../../../shared/events';
 import { format } from '../../../shared/format';
+import { sumKnown } from '../../rates';
 import { coreUseOf, lostToNeighbours } from '../cores';
 import { freeGpus, gpusInUse } from '../gpus';
 import type { Observation } from '../observation';
 import { isWorthMentioning, verdictOn, type Loss, type Rule } from '../rule';
-import { around, gainFrom } from '../speedup';
+import { around, gainFromWaits } from '../speedup';
 import { unexplainedIdle } from '../starvation';
 import { neighboursOnDisk } from '../storage';
 import { costOf } from '../waits';
@@ -88,7 +89,7 @@ function forGpu(observation: Observation): Contest | null {
 function forDisk(observation: Observation): Contest | null {
   const { timeShare, rival } = observation;
   const share = neighboursOnDisk(observation);
-  const waited = (timeShare('diskRead') ?? 0) + (timeShare('diskWrite') ?? 0);
+  const waited = sumKnown([timeShare('diskRead'), timeShare('diskWrite')]) ?? 0;
   const pid = rival('disk')?.pid;
   return {
     resource: 'disk',
@@ -125,7 +126,7 @@ export const contention: Rule = (observation) => {
     problem: `${culprit} takes ${taken}, which costs ${asPercent(lostShare)} of the time`,
     remedy: `Having ${resource === 'cpu' ? 'them' : 'it'} to itself`,
     lostShare,
-    speedup: around(gainFrom(lostShare)),
+    speedup: around(gainFromWaits(observation, lostShare, resource === 'cpu' ? 'cores' : 'data')),
     evidence,
     advice,
   });

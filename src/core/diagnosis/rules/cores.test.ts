@@ -39,7 +39,7 @@ describe('loader-cpu', () => {
   it('advises as many workers as are needed, and as the cores allow', () => {
     const fixWith = (cores: number) => ofJob({ ...saturated, 'job.cpuLimit': cores }).advice[0].fix;
     expect(ofJob(saturated)).toMatchObject({ cause: 'loader-cpu', lostShare: 0.7 });
-    expect(fixWith(64)).toContain('num_workers=16');
+    expect(fixWith(64)).toContain('num_workers=19');
     expect(fixWith(8)).toContain('num_workers=7');
     expect(fixWith(4)).toBeUndefined();
   });
@@ -49,6 +49,16 @@ describe('loader-cpu', () => {
       ofJob({ ...saturated, 'job.cpu': 8, ...timeSpent({ running: 70, queued: 30 }) }).cause,
     ).toBe('cpu-bound');
     expect(ofJob({ ...saturated, ...gpu(96) }).cause).toBe('gpu-bound');
+  });
+
+  it('is silent where a pool is the computation itself', () => {
+    const pool = {
+      'job.cpu': 7.9,
+      'job.workers': 8,
+      'job.workerCpu': 7.88,
+      ...timeSpent({ running: 2, workers: 98 }),
+    };
+    expect(ofJob(pool).cause).toBe('cpu-bound');
   });
 
   it('follows workers that have no core to whoever has it', () => {
@@ -172,6 +182,19 @@ describe('cpu-quota', () => {
       cause: 'cpu-quota',
       lostShare: 0.75,
       headline: expect.stringContaining('Raising it to 2'),
+    });
+  });
+
+  it('is not taken for a neighbour on a host with cores to spare', () => {
+    const pod = {
+      'cpu.hostCores': 64,
+      'job.cpu': 5.5,
+      'job.cpuThrottled': 55,
+      'job.othersCpu': 10,
+    };
+    expect(ofJob({ ...pod, ...timeSpent({ running: 70, queued: 30 }) })).toMatchObject({
+      cause: 'cpu-quota',
+      headline: expect.stringContaining('Raising it to 12'),
     });
   });
 

@@ -1,5 +1,6 @@
 import { format } from '../../../shared/format';
 import { ratio } from '../../rates';
+import { poolIsTheComputation } from '../cores';
 import { gpusInUse } from '../gpus';
 import { slack, withoutLoss, type Rule } from '../rule';
 import { largestStall } from '../waits';
@@ -9,7 +10,7 @@ const FULLY_BUSY = 0.85;
 /** Libraries start a thread for each physical core, which is half of those that the kernel counts. */
 const BUSY_POOL = { leastCores: 1.25, running: 0.85 };
 /** With every core at work, the job's own loaders put the trainer in the queue now and then. */
-const TOLERATED = { queued: 0.6, otherStall: 0.15, asleep: 0.2 };
+const TOLERATED = { queued: 0.6, otherStall: 0.1, asleep: 0.2 };
 
 /** Full cores are good news only while the training thread is the one that gets them. */
 export const cpuBound: Rule = (observation) => {
@@ -24,7 +25,8 @@ export const cpuBound: Rule = (observation) => {
     (mean('job.cpu') ?? 0) >= Math.min(BUSY_POOL.leastCores, (cores ?? 0) / 2) &&
     (running ?? 0) + (queued ?? 0) >= BUSY_POOL.running - give;
   if ((!full && !pooled) || (queued ?? 0) > TOLERATED.queued + give) return null;
-  if ((largestStall(observation, 'queued')?.share ?? 0) > TOLERATED.otherStall + give) return null;
+  const stall = poolIsTheComputation(observation) ? undefined : largestStall(observation, 'queued');
+  if ((stall?.share ?? 0) > TOLERATED.otherStall + give) return null;
   // Idle compute threads spin, and keep cores full under a trainer that sleeps.
   if (
     (timeShare('sleep') ?? 0) + (timeShare('lock') ?? 0) > TOLERATED.asleep + give &&
@@ -51,7 +53,13 @@ export const cpuBound: Rule = (observation) => {
     ],
     advice: advise(
       loading >= 0.25 &&
+        stall &&
         `Loading takes ${asPercent(loading)} of its CPU time. Preparing the data once would hand that to training.`,
+      mean('job.workers') === 0 &&
+        (mean('job.trainer.threads') ?? 1) > 1.5 && {
+          text: 'Idle OpenMP threads can spin and pass for work. If the loop also loads data or runs much Python, watch it once with them asleep.',
+          fix: 'export OMP_WAIT_POLICY=passive',
+        },
       'To go faster, train on a GPU or on more cores, or make each step cheaper.',
     ),
   };

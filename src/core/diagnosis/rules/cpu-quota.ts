@@ -1,7 +1,7 @@
 import { format } from '../../../shared/format';
 import { coreUseOf } from '../cores';
 import { isWorthMentioning, verdictOn, type Rule } from '../rule';
-import { around, gainFrom } from '../speedup';
+import { around, gainFrom, gainFromWaits } from '../speedup';
 import { costOf, waitIn } from '../waits';
 import { advise, asPercent, cite, citeCpu, citeSlowestGpu, citeWait } from '../wording';
 
@@ -14,8 +14,8 @@ export const cpuQuota: Rule = (observation) => {
   if (!isWorthMentioning(observation, 'cpu-quota', lostShare)) return null;
 
   const onMachine = mean('cpu.hostCores') ?? mean('cpu.cores') ?? Infinity;
-  const gain = Math.min(gainFrom(lostShare), onMachine / used);
-  const needed = Math.min(onMachine, Math.ceil(used * gain - 0.1));
+  const gain = gainFromWaits(observation, Math.min(lostShare, 1 - used / onMachine), 'cores');
+  const needed = Math.min(onMachine, Math.ceil(allowed * gainFrom(lostShare) - 0.1));
   const fitting = Math.max(1, Math.floor(allowed));
   return verdictOn(observation, {
     cause: 'cpu-quota',

@@ -1,6 +1,6 @@
 import { lossWhileSaving } from '../checkpoints';
 import { isWorthMentioning, verdictOn, type Rule } from '../rule';
-import { around, gainFrom } from '../speedup';
+import { around, gainFrom, gainFromWaits } from '../speedup';
 import { neighboursOnDisk } from '../storage';
 import { costOf } from '../waits';
 import { advise, asPercent, cite, citeSlowestGpu, citeWait } from '../wording';
@@ -9,7 +9,7 @@ import { advise, asPercent, cite, citeSlowestGpu, citeWait } from '../wording';
 const LOG_BYTES_PER_SECOND = 2e6;
 
 export const diskWrite: Rule = (observation) => {
-  const { mean, timeShare } = observation;
+  const { rows, valueIn, timeShare } = observation;
   const waited = costOf(observation, timeShare('diskWrite') ?? 0);
   const saving = lossWhileSaving(observation);
   const lostShare = Math.max(waited, saving.lostShare);
@@ -17,7 +17,7 @@ export const diskWrite: Rule = (observation) => {
     return null;
 
   const mostlyWaiting = waited >= lostShare / 2;
-  const small = (mean('job.write') ?? Infinity) < LOG_BYTES_PER_SECOND;
+  const small = rows.every((row) => (valueIn('job.write', row) ?? Infinity) < LOG_BYTES_PER_SECOND);
   return verdictOn(observation, {
     cause: 'disk-write',
     confidence: mostlyWaiting ? undefined : 'medium',
@@ -26,7 +26,7 @@ export const diskWrite: Rule = (observation) => {
       : `Training stands still ${asPercent(lostShare)} of the time while the job writes files`,
     remedy: small ? 'Flushing less often' : 'Saving in the background, or less often,',
     lostShare,
-    speedup: around(gainFrom(lostShare)),
+    speedup: around(small ? gainFromWaits(observation, lostShare) : gainFrom(lostShare)),
     lostIn: saving.lostIn,
     evidence: [
       ...(mostlyWaiting ? citeWait(observation, 'diskWrite', 'for writes to reach storage') : []),

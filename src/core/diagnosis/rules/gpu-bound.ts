@@ -1,4 +1,4 @@
-import { fedShare, gpusInUse, WAITING_POWER } from '../gpus';
+import { fedShare, gpusInUse, typicalGpu, WAITING_POWER } from '../gpus';
 import { slack, withoutLoss, type Rule } from '../rule';
 import { advise, asPercent, cite, citeGpu } from '../wording';
 
@@ -7,8 +7,9 @@ const FULLY_BUSY = 0.85;
 export const gpuBound: Rule = (observation) => {
   const { job } = observation;
   const gpus = gpusInUse(observation);
-  const [slowest] = gpus;
-  if (!slowest || fedShare(slowest) < FULLY_BUSY - slack(observation, 'gpu-bound')) return null;
+  const [slowest, typical] = [gpus[0], typicalGpu(observation)];
+  if (!slowest || !typical || fedShare(typical) < FULLY_BUSY - slack(observation, 'gpu-bound'))
+    return null;
   // A neighbour that cannot be ruled out may be what keeps it busy.
   if (gpus.some(({ own }) => own === null)) return null;
   const subject =

@@ -4,20 +4,22 @@ import { slack, verdictOn, type Rule } from '../rule';
 import { advise, asPercent, citeGpu } from '../wording';
 
 const FULLY_BUSY = 0.85;
-const EXCHANGING_BYTES_PER_SECOND = 1e8;
+/** The heavier the traffic, the less the power has to say. */
+const SIGNS = [
+  { power: WAITING_POWER, bytesPerSecond: 1e8 },
+  { power: 0.55, bytesPerSecond: 5e9 },
+];
 
 /** From outside, an exchange is a busy GPU that draws little power while its links are loaded. */
 export const gpuCommunication: Rule = (observation) => {
   const give = slack(observation, 'gpu-communication');
   const gpus = gpusInUse(observation);
   const [gpu] = gpus;
-  const waiting = gpus.every(
-    ({ busy, power }) =>
-      busy >= FULLY_BUSY - give && power !== null && power <= WAITING_POWER + give,
-  );
-  if (!gpu || !waiting) return null;
+  if (!gpu || gpus.length < 2 || gpus.some(({ busy }) => busy < FULLY_BUSY - give)) return null;
   const link = linkTrafficOf(observation, gpus);
-  if (link.rate < EXCHANGING_BYTES_PER_SECOND) return null;
+  const power = Math.max(...gpus.map((each) => each.power ?? Infinity));
+  if (!SIGNS.some((sign) => power <= sign.power + give && link.rate >= sign.bytesPerSecond))
+    return null;
   return verdictOn(observation, {
     cause: 'gpu-communication',
     confidence: 'low',

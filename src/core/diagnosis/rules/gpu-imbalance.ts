@@ -6,6 +6,8 @@ import { largestStall } from '../waits';
 import { advise, asPercent, cite, citeGpu } from '../wording';
 
 const SPREAD = { busy: 0.15, power: 0.25, rankWait: 0.15 };
+const MOSTLY = 0.8;
+const LONG_SECONDS = 25;
 const FULLY_BUSY = 0.85;
 /** Of its limit, what a GPU draws while its kernels only wait. */
 const SPINNING_POWER = 0.2;
@@ -15,10 +17,18 @@ type Straggler = Pick<Loss, 'problem' | 'evidence' | 'confidence'> & { lostShare
 /** Its peers wait for it inside a kernel, so they read as busy and it does not. */
 function idleGpu(observation: Observation): Straggler | null {
   const gpus = gpusInUse(observation).sort((a, b) => a.busy - b.busy);
-  const [slow, fast] = [gpus[0], gpus.at(-1)];
-  if (!slow || !fast) return null;
+  const [slow, fast] = [gpus[0], gpus[Math.ceil((gpus.length - 1) / 2)]];
+  // A rank that does nothing at all is not slow, and may be hung.
+  if (!slow || !fast || (slow.busy === 0 && (observation.timeShare('running') ?? 1) < 0.5))
+    return null;
   const lostShare = fast.busy - slow.busy;
   if (lostShare < SPREAD.busy - slack(observation, 'gpu-imbalance')) return null;
+  // A stray low reading is not a slow rank: that one is behind in most rows, or for long.
+  const { rows, valueIn, seconds } = observation;
+  const behind = rows.filter(
+    (row) => (valueIn(`gpu.${slow.id}.busy`, row) ?? 100) < (fast.busy - lostShare / 2) * 100,
+  );
+  if (behind.length < rows.length * MOSTLY && seconds < LONG_SECONDS) return null;
   return {
     lostShare,
     problem: `The rank on GPU ${slow.id} holds up the others ${asPercent(lostShare)} of the time`,

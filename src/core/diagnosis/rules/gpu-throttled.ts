@@ -33,7 +33,8 @@ function slowdownOf(observation: Observation, { id, busy }: GpuState): Loss | nu
   ];
   if (Math.max(thermal, hardware) < SLOWED_PERCENT || busy < UNDER_LOAD) return null;
   const [clock, normal] = [mean(`gpu.${id}.clock`), unhinderedClock(observation, id)];
-  const lostShare = clock && normal ? busy * (1 - clock / normal) : null;
+  const lostShare =
+    clock && normal ? busy * Math.min(1 - clock / normal, (thermal + hardware) / 100) : null;
   if (lostShare !== null && !isWorthMentioning(observation, 'gpu-throttled', lostShare))
     return null;
 

@@ -1,7 +1,7 @@
 import { format } from '../../../shared/format';
 import { ratio } from '../../rates';
 import { coreUseOf } from '../cores';
-import { freeVram, gpusInUse } from '../gpus';
+import { freeVram, typicalGpu } from '../gpus';
 import { slack, verdictOn, type Rule } from '../rule';
 import { around } from '../speedup';
 import { unexplainedIdle } from '../starvation';
@@ -16,7 +16,7 @@ const HEAVY_COPYING_BYTES_PER_SECOND = 2e9;
 
 export const gpuUnderfed: Rule = (observation) => {
   const { job, mean, timeShare, valueIn } = observation;
-  const [gpu] = gpusInUse(observation);
+  const gpu = typicalGpu(observation);
   if (!gpu || !job) return null;
   const running = timeShare('running');
   const computing = running ?? Math.min(1, mean('job.cpu') ?? 0);

@@ -1,95 +1,70 @@
 import { formatDuration } from '../../../shared/format';
 import type { Row } from '../../../shared/history';
-import { gpusHeld, linkTrafficOf, WAITING_POWER } from '../gpus';
+import { gpusHeld } from '../gpus';
+import { motionIn, QUIET } from '../motion';
 import { durationOf, rangeOf, type Observation } from '../observation';
 import { withoutLoss, type Rule } from '../rule';
 import { largestStall } from '../waits';
 import { advise, citeCpu, citeSlowestGpu } from '../wording';
-import { QUIET, QUIET_GPU } from './idle';
 
 /** How long it must stand still. A server or a disk may simply be slow to answer. */
 const PATIENCE_MS = { usually: 4900, forDevice: 30_000 };
 /** And longer than this many times any pause that it has come back from. */
 const TIMES_EARLIER_PAUSE = 2;
 const LEAST_PROGRESS_MS = 1900;
-const SPINNING = { busyPercent: 95, shareOfWorkingPower: 0.65, linkBytesPerSecond: 2e7 };
+/** Work draws power that wavers, and moves data. A spin does neither. */
+const SPIN = { shareOfWorkingPower: 0.65, wavering: 0.1, pcieBytesPerSecond: 2e7 };
+const ROWS_COMPARED = 30;
 
-type Motion = 'moving' | 'asleep' | 'spinning';
-
-/** A GPU that waits in a collective for a rank that never comes reads as fully busy, on little power. */
-function motionReader(observation: Observation): (row: Row) => Motion {
-  const { past, valueIn } = observation;
-  const gpus = gpusHeld(observation).map(({ id }) => ({
-    id,
-    workingWatts: past.reduce(
-      (most, row) => Math.max(most, valueIn(`gpu.${id}.power`, row) ?? 0),
-      0,
-    ),
-  }));
-  return (row) => {
-    const value = (id: Parameters<typeof valueIn>[0]): number | null => valueIn(id, row);
-    const traffic = (value('job.read') ?? 0) + (value('job.write') ?? 0);
-    if (traffic >= QUIET.job.bytesPerSecond || value('job.steps') || value('job.evaluating'))
-      return 'moving';
-    const busy = gpus.filter(
-      ({ id }) => (value(`job.gpu.${id}.busy`) ?? value(`gpu.${id}.busy`) ?? 0) >= QUIET_GPU * 100,
+function isSpinning(still: Observation, before: Row[]): boolean {
+  const working = still.over(before.slice(-ROWS_COMPARED));
+  return gpusHeld(still).every(({ id, busy }) => {
+    const watts = still.rows.slice(1).map((row) => still.valueIn(`gpu.${id}.power`, row) ?? 0);
+    const [least, most] = [Math.min(...watts), Math.max(...watts)];
+    return (
+      busy < QUIET.gpu ||
+      (most - least <= most * SPIN.wavering &&
+        most <= (working.mean(`gpu.${id}.power`) ?? 0) * SPIN.shareOfWorkingPower &&
+        (still.mean(`gpu.${id}.pcieSend`) ?? 0) < SPIN.pcieBytesPerSecond)
     );
-    if (busy.length === 0)
-      return (value('job.cpu') ?? 1) < QUIET.job.cores * (value('job.ranks') ?? 1)
-        ? 'asleep'
-        : 'moving';
-    const spins = busy.every(({ id, workingWatts }) => {
-      const limit = Math.min(
-        workingWatts * SPINNING.shareOfWorkingPower,
-        (value(`gpu.${id}.powerLimit`) ?? Infinity) * WAITING_POWER,
-      );
-      return (
-        (value(`gpu.${id}.busy`) ?? 0) >= SPINNING.busyPercent &&
-        (value(`gpu.${id}.power`) ?? Infinity) <= limit
-      );
-    });
-    // The rank that the others wait for may be at work on the CPU.
-    const lateRankWorks = busy.length < gpus.length && (value('job.time.running') ?? 0) >= 50;
-    return spins && !lateRankWorks ? 'spinning' : 'moving';
-  };
+  });
 }
 
-function longestPause(rows: Row[], motionIn: (row: Row) => Motion): number {
-  let [longest, pause] = [0, 0];
+/** Whether it made progress in these rows, and never came back from a pause like the present one. */
+function wasRunningSteadily(observation: Observation, rows: Row[], stillMs: number): boolean {
+  let [progress, pause] = [0, 0];
   for (const row of rows) {
-    pause = motionIn(row) === 'moving' ? 0 : pause + row.end - row.start;
-    longest = Math.max(longest, pause);
+    const moving = motionIn(observation, row) === 'moving';
+    progress += moving ? row.end - row.start : 0;
+    pause = moving ? 0 : pause + row.end - row.start;
+    if (stillMs < pause * TIMES_EARLIER_PAUSE) return false;
   }
-  return longest;
+  return progress >= LEAST_PROGRESS_MS;
 }
 
 export const hang: Rule = (observation) => {
   const { job, past, end } = observation;
   const last = past.at(-1);
   if (!job || job.interactive || !last || end?.exitCode === 0) return null;
-  // Most jobs are plainly at work, and their past need not be read.
-  const [lowestPower] = gpusHeld(observation.over([last]))
-    .map(({ power }) => power ?? 1)
-    .sort((a, b) => a - b);
-  if ((lowestPower ?? 1) > WAITING_POWER && (observation.valueIn('job.cpu', last) ?? 1) > 0.5)
-    return null;
-
-  const motionIn = motionReader(observation);
-  const stoppedAt = past.findLastIndex((row) => motionIn(row) === 'moving') + 1;
-  const [before, since] = [past.slice(0, stoppedAt), past.slice(stoppedAt)];
+  const stoppedAt = past.findLastIndex((row) => motionIn(observation, row) === 'moving') + 1;
+  const since = past.slice(stoppedAt);
   const stillMs = durationOf(since);
   if (stillMs < PATIENCE_MS.usually) return null;
-  const still = observation.over(since);
+
+  const before = past.slice(0, stoppedAt);
+  const still = observation.over(since.filter((row) => row.end > last.end - PATIENCE_MS.forDevice));
+  const ranks = still.mean('job.ranks') ?? 1;
   const stall = largestStall(still);
   const awaited = stall && stall.share >= 0.5 ? stall : undefined;
-  const onDevice = awaited && (observation.mean('job.ranks') ?? 1) < 1.5;
-  const spinning = motionIn(last) === 'spinning';
+  const spinning = motionIn(observation, last) === 'spinning';
+  const stopped = spinning
+    ? isSpinning(still, before)
+    : (still.mean('job.cpu') ?? 1) < QUIET.job.cores * ranks;
   if (
-    (onDevice && stillMs < PATIENCE_MS.forDevice) ||
+    !stopped ||
+    (awaited && ranks < 1.5 && stillMs < PATIENCE_MS.forDevice) ||
     (still.timeShare('stopped') ?? 0) >= 0.5 ||
-    (spinning && linkTrafficOf(still, gpusHeld(still)).rate >= SPINNING.linkBytesPerSecond) ||
-    durationOf(before.filter((row) => motionIn(row) === 'moving')) < LEAST_PROGRESS_MS ||
-    stillMs < longestPause(before, motionIn) * TIMES_EARLIER_PAUSE
+    !wasRunningSteadily(observation, before, stillMs)
   )
     return null;
 
@@ -99,7 +74,7 @@ export const hang: Rule = (observation) => {
       ? `It is waiting ${awaited.awaiting}.`
       : (still.timeShare('lock') ?? 0) >= 0.5
         ? 'It is waiting on a lock, and nothing in the job is working.'
-        : 'Nothing in it is working.';
+        : 'Nothing in it is working, unless it is waiting at a prompt.';
   return {
     cause: 'hang',
     confidence: stillMs >= PATIENCE_MS.forDevice ? 'high' : 'medium',
@@ -113,7 +88,7 @@ export const hang: Rule = (observation) => {
         text: 'See where each of its threads has stopped.',
         fix: `py-spy dump --subprocesses --pid ${job.pid}`,
       },
-      (spinning || (observation.mean('job.ranks') ?? 1) > 1.5) && {
+      (spinning || ranks > 1.5) && {
         text: 'Check that every rank takes the same number of steps, and joins every collective.',
         fix: 'export TORCH_DISTRIBUTED_DEBUG=DETAIL NCCL_DEBUG=WARN',
       },
@@ -122,8 +97,7 @@ export const hang: Rule = (observation) => {
           text: 'Workers that are forked while another thread holds a lock never get it. Start them afresh, and with a time limit.',
           fix: 'DataLoader(..., multiprocessing_context="spawn", timeout=120)',
         },
-      awaited?.use === 'network' &&
-        'Give every request a timeout, and check the server. A debugger’s prompt looks the same.',
+      awaited?.use === 'network' && 'Give every request a timeout, and check the server.',
       awaited?.use === 'diskRead' && {
         text: 'A mount or a disk may have stopped answering.',
         fix: 'dmesg | tail',

@@ -1,15 +1,10 @@
 import { gpusInUse } from '../gpus';
+import { QUIET } from '../motion';
 import { withoutLoss, type Rule } from '../rule';
 import { readRateOf } from '../storage';
 import { largestStall } from '../waits';
 import { advise, citeCpu, citeGpu } from '../wording';
 
-/** A desktop is never quite still, so a machine is allowed more than a job is. */
-export const QUIET = {
-  job: { cores: 0.015, bytesPerSecond: 2e5 },
-  machine: { cores: 0.75, bytesPerSecond: 5e6 },
-};
-export const QUIET_GPU = 0.05;
 /** A job that is starved does no more than one that is idle, but spends the time waiting. */
 const STARVED = 0.2;
 
@@ -32,10 +27,10 @@ export const idle: Rule = (observation) => {
     cores === null ||
     cores >= quiet.cores ||
     traffic >= quiet.bytesPerSecond ||
-    gpuBusy >= QUIET_GPU
+    gpuBusy >= QUIET.gpu
   )
     return null;
-  // A prompt waits for its terminal in the same kernel function as a socket's reader does.
+  // A notebook holds connections, and waits on them for its next command.
   const stall = largestStall(observation, job?.interactive ? 'network' : undefined);
   if ((stall?.share ?? 0) >= STARVED || (!job && (mean('mem.pressure') ?? 0) >= STARVED * 100))
     return null;

@@ -1,8 +1,14 @@
 import { format } from '../../../shared/format';
-import { coreUseOf, lostToNeighbours, type CoreUse } from '../cores';
+import {
+  coreUseOf,
+  crowdedOut,
+  lostToNeighbours,
+  poolIsTheComputation,
+  type CoreUse,
+} from '../cores';
 import type { Observation } from '../observation';
 import { isWorthMentioning, verdictOn, type Rule } from '../rule';
-import { around, gainFrom } from '../speedup';
+import { around, gainFromWaits } from '../speedup';
 import { costOf, waitIn } from '../waits';
 import { advise, asPercent, cite, citeCpu, citeSlowestGpu, citeWait, counted } from '../wording';
 
@@ -19,13 +25,12 @@ function waitForLoader(observation: Observation, cores: CoreUse | null): number 
 
 export const loaderCpu: Rule = (observation) => {
   const { mean } = observation;
+  if (poolIsTheComputation(observation)) return null;
   const cores = coreUseOf(observation);
   const waited = waitForLoader(observation, cores);
   if (!isWorthMentioning(observation, 'loader-cpu', costOf(observation, waited))) return null;
-  // The same workers take the cores that the trainer then queues for.
-  const crowdedOut = cores?.heldBy === 'itself' ? (observation.timeShare('queued') ?? 0) : 0;
-  const lostShare = costOf(observation, waited + crowdedOut);
-  const gain = gainFrom(lostShare);
+  const lostShare = costOf(observation, waited + crowdedOut(observation));
+  const gain = gainFromWaits(observation, lostShare);
 
   const workers = Math.max(1, Math.round(mean('job.workers') ?? 1));
   const threaded = (mean('job.workerThreads') ?? 0) >= workers / 2;
@@ -62,7 +67,9 @@ export const loaderCpu: Rule = (observation) => {
             fix: `DataLoader(dataset, num_workers=${advised}, persistent_workers=True)`,
           }
         : cores &&
-            `More workers will not help: the job’s ${format(cores.allowed, 'cores')} leave no room for them.`,
+            (room <= workers
+              ? `More workers will not help: there is no room for them in ${format(cores.allowed, 'cores')}.`
+              : 'The workers are not all busy, so more will not help. Look for a few slow batches, or raise prefetch_factor.'),
       'Decode, resize or tokenise the data once, and store the result.',
       'Make what must be done each time cheaper: transform whole batches, on the GPU if there is one.',
     ),

@@ -35,8 +35,9 @@ export const network: Rule = (observation) => {
       ? `Probably waiting for the network: the job sleeps ${asPercent(lostShare)} of the time while ${format(received, 'bytesPerSecond')} arrives`
       : `Waiting for the network ${asPercent(lostShare)} of the time`,
     remedy: 'Fetching ahead, or a local copy of the data,',
-    lostShare,
-    speedup: speedupWithoutWait(observation, lostShare),
+    // The traffic may be anyone's, so a suspicion puts no figure on the loss.
+    lostShare: suspected ? null : lostShare,
+    speedup: suspected ? null : speedupWithoutWait(observation, lostShare),
     lostIn: waitIn(observation, 'network'),
     evidence: [
       ...(suspected ? [] : citeWait(observation, 'network', 'on a socket')),

@@ -66,7 +66,7 @@ export const oversubscribed: Rule = (observation) => {
   if (!cores || cores.heldBy === 'quota') return null;
   const byOthers = lostToNeighbours(observation, cores);
   // What would be left of the queue with the neighbours gone.
-  const queued = Math.max(0, (cores.trainerQueued - byOthers) / (1 - byOthers));
+  const queued = Math.max(0, ((observation.timeShare('queued') ?? 0) - byOthers) / (1 - byOthers));
   const crowd = inComputePool(observation, cores, queued) ?? inWorkers(observation, cores, queued);
   if (!crowd || !isWorthMentioning(observation, 'oversubscribed', crowd.lostShare)) return null;
   return verdictOn(observation, {

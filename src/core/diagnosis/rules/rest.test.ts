@@ -50,6 +50,13 @@ describe('hang', () => {
     );
   });
 
+  it('does not take a working GPU on little power for a hang, nor miss one behind a heartbeat', () => {
+    const drawing = (watts: number) => ({ ...HEALTHY, ...gpu(98), 'gpu.0.power': watts });
+    expect(causeOf(times(20, drawing(600)), times(20, drawing(200)))).toBe('gpu-bound');
+    const beating = times(20, (second) => ({ ...locked, 'job.cpu': second % 4 === 0 ? 0.03 : 0 }));
+    expect(causeOf(times(20, HEALTHY), beating)).toBe('hang');
+  });
+
   it('is silent on a notebook at rest, a stopped job, and a pause that it has come back from', () => {
     expect(
       ofRun([...times(3, HEALTHY), ...times(600, locked)], { ...JOB, interactive: true }).findings,

@@ -7,6 +7,8 @@ import { advise, cite, citeCpu } from '../wording';
 
 /** In cores, for each rank. */
 const ONE_THREAD = { least: 0.8, most: 1.25 };
+/** Past this, half of the cores are likely to be hyperthreads, which add nothing to arithmetic. */
+const MANY_CORES = 8;
 const LEAST_IDLE_CORES = 0.6;
 /** How much of a step will run in parallel cannot be seen from outside; this is usual for tensors. */
 const PARALLEL_SHARE = 0.75;
@@ -44,7 +46,7 @@ export const singleThread: Rule = (observation) => {
     advice: advise(
       {
         text: 'If the work is tensor arithmetic, let it use the cores. Check OMP_NUM_THREADS too.',
-        fix: `torch.set_num_threads(${usable})`,
+        fix: `torch.set_num_threads(${usable > MANY_CORES ? Math.max(MANY_CORES, usable >> 1) : usable})`,
       },
       (mean('job.workers') ?? 0) < 0.5 && {
         text: 'If it is loading the data, move that to workers.',

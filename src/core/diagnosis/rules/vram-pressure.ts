@@ -1,5 +1,6 @@
 import { gpusInUse } from '../gpus';
 import { slack, verdictOn, type Rule } from '../rule';
+import { around, gainFrom } from '../speedup';
 import { unexplainedIdle } from '../starvation';
 import { advise, asBytes, asPercent, citeGpu } from '../wording';
 
@@ -28,7 +29,9 @@ export const vramPressure: Rule = (observation) => {
       // A training thread that never rests may simply be too slow to feed the GPU.
       confidence: (observation.timeShare('running') ?? 1) < 0.9 ? 'medium' : 'low',
       problem: `GPU ${gpu.id}’s memory is ${asPercent(used / total)} full, and it idles ${asPercent(1 - gpu.busy)} of the time. Lack of VRAM may be what holds it back`,
+      remedy: 'If so, making room',
       lostShare,
+      speedup: around(gainFrom(lostShare)),
       evidence: [
         {
           text: `${asBytes(used)} of its ${asBytes(total)} is in use.`,

@@ -1,3 +1,4 @@
+import { crowdedOut } from '../cores';
 import type { Observation } from '../observation';
 import { isWorthMentioning, verdictOn, type Rule } from '../rule';
 import { around, gainFrom } from '../speedup';
@@ -13,12 +14,13 @@ function startsRepeatedly({ past, valueIn }: Observation): boolean {
 }
 
 export const workerRestart: Rule = (observation) => {
-  const lostShare = costOf(observation, observation.timeShare('workerStart') ?? 0);
+  const waited = observation.timeShare('workerStart') ?? 0;
   if (
-    !isWorthMentioning(observation, 'worker-restart', lostShare) ||
+    !isWorthMentioning(observation, 'worker-restart', costOf(observation, waited)) ||
     !startsRepeatedly(observation)
   )
     return null;
+  const lostShare = costOf(observation, waited + crowdedOut(observation));
   return verdictOn(observation, {
     cause: 'worker-restart',
     problem: `Restarting loader workers takes ${asPercent(lostShare)} of the time`,

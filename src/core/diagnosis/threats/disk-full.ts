@@ -2,7 +2,7 @@ import type { Row } from '../../../shared/history';
 import type { MetricId } from '../../../shared/metrics';
 import type { Threat } from '../rule';
 import { advise, asBytes, cite } from '../wording';
-import { forecast, soonest, warnOf } from './forecast';
+import { forecast, negated, soonest, warnOf } from './forecast';
 
 /** A disk that others fill may be one that the job never touches. */
 const LEAST_SHARE_WRITTEN_BY_JOB = 0.3;
@@ -17,11 +17,7 @@ export const diskFull: Threat = (observation) => {
   return soonest(
     (job ? volumes : []).map(({ name, free }) => {
       const room = (row: Row): number | null => valueIn(free, row);
-      const used = (row: Row): number | null => {
-        const bytes = room(row);
-        return bytes === null ? null : -bytes;
-      };
-      const coming = forecast(observation, { used, room });
+      const coming = forecast(observation, 'disk-full', { used: negated(room), room });
       if (!coming) return null;
       const filling = observation.over(coming.rows);
       if (

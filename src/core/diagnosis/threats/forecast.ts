@@ -14,12 +14,22 @@ const LEAST_GROWTH_BYTES = 16 * 2 ** 20;
  * 10 s of it warns of the next 5 minutes, and a minute of it of the next 3 hours.
  */
 const HORIZON = { perSecondSquared: 3, longestSeconds: 48 * 3600 };
+/** Growth this brief, in a job that was long level, is likelier a checkpoint or an evaluation. */
+const BURST = { seconds: 120, shareOfLife: 0.2, horizonTimes: 3 };
 const IMMINENT_SECONDS = 3600;
 
 export interface Supply {
   /** What is in use, from any fixed zero. */
   used(row: Row): number | null;
   room(row: Row): number | null;
+}
+
+/** Where only the room is measured, its fall is the growth. */
+export function negated(room: Supply['room']): Supply['used'] {
+  return (row) => {
+    const bytes = room(row);
+    return bytes === null ? null : -bytes;
+  };
 }
 
 export interface Growth {
@@ -35,10 +45,12 @@ export interface Forecast extends Growth {
 interface Point {
   row: Row;
   used: number;
+  /** When this figure was first seen. Some are read only every few frames. */
+  at: number;
 }
 
 /** The lowest point of each part: peaks come and go, and only a rising floor runs out. */
-function growthOver(points: Point[]): Growth | null {
+function growthOver(points: Point[], onShow: boolean): Growth | null {
   const range = rangeOf(points.map(({ row }) => row));
   if (!range || range.to - range.from < LEAST_WINDOW_MS) return null;
   const floors: (Point | undefined)[] = Array<undefined>(PARTS).fill(undefined);
@@ -52,44 +64,62 @@ function growthOver(points: Point[]): Growth | null {
   const [first, second, last] = [floors[0], floors[1], floors.at(-1)] as [Point, Point, Point];
   const grown = last.used - first.used;
   const top = points.reduce((most, { used }) => Math.max(most, used), -Infinity);
-  const steady =
-    grown >= LEAST_GROWTH_BYTES &&
-    rises.every((rise) => rise >= (grown / rises.length) * STEADY.eachRise) &&
-    (rises.at(-1) as number) >= (rises[0] as number) * STEADY.lastOfFirst &&
-    // It has not levelled off within the last part.
-    top - last.used >= (grown / rises.length) * STEADY.eachRise * 0.5;
-  if (!steady) return null;
+  const leastRise = (grown / rises.length) * STEADY.eachRise;
+  const [firstRise = 0, lastRise = 0] = [rises[0], rises.at(-1)];
+  const steady = onShow
+    ? top - last.used + lastRise >= leastRise && last.used > second.used
+    : rises.every((rise) => rise >= leastRise) &&
+      lastRise >= firstRise * STEADY.lastOfFirst &&
+      // It has not levelled off within the last part.
+      top - last.used >= leastRise / 2;
+  if (grown < LEAST_GROWTH_BYTES || !steady) return null;
   return {
-    bytesPerSecond: (last.used - second.used) / ((last.row.end - second.row.end) / 1000),
+    bytesPerSecond: (last.used - second.used) / ((last.at - second.at) / 1000),
     rows: points.map(({ row }) => row),
   };
 }
 
-/** Over the job's whole steady state, or else the latest half, quarter and so on: a leak may start late. */
-export function findGrowth({ past }: Observation, used: Supply['used']): Growth | null {
-  let points = past.flatMap((row) => {
-    const bytes = used(row);
-    return bytes === null ? [] : { row, used: bytes };
-  });
-  for (;;) {
-    const range = rangeOf(points.map(({ row }) => row));
+/** Over the job's whole steady state, or else ever later parts of it: a leak may start late. */
+export function findGrowth(
+  { past }: Observation,
+  used: Supply['used'],
+  onShow = false,
+): Growth | null {
+  const points: Point[] = [];
+  for (const row of past) {
+    const [bytes, last] = [used(row), points.at(-1)];
+    if (bytes !== null)
+      points.push({ row, used: bytes, at: bytes === last?.used ? last.at : row.end });
+  }
+  for (let first = 0; ;) {
+    const window = points.slice(first);
+    const range = rangeOf(window.map(({ row }) => row));
     if (!range || range.to - range.from < LEAST_WINDOW_MS) return null;
-    const growth = growthOver(points);
-    if (growth) return growth;
-    // Memory that each epoch takes and gives back has been this high before.
-    const from = range.from + (range.to - range.from) / 3;
-    const [earlier, later] = [
-      points.filter(({ row }) => row.start < from),
-      points.filter(({ row }) => row.start >= from),
-    ];
-    const now = later.at(-1)?.used ?? -Infinity;
-    if (earlier.some((point) => point.used >= now)) return null;
-    points = later;
+    const growth = growthOver(window, onShow);
+    const lengthMs = range.to - range.from;
+    if (growth) {
+      // Memory that each epoch takes and gives back was this high just before.
+      const justBefore = points
+        .slice(0, first)
+        .filter(({ row }) => row.end > range.from - lengthMs);
+      return justBefore.some((point) => point.used >= (window.at(-1) as Point).used)
+        ? null
+        : growth;
+    }
+    first = points.findIndex(({ row }) => row.start >= range.from + lengthMs / 3);
+    if (first < 0) return null;
   }
 }
 
-export function forecast(observation: Observation, { used, room }: Supply): Forecast | null {
-  const growth = findGrowth(observation, used);
+/** A warning that is on show needs less evidence to stay. */
+export function forecast(
+  observation: Observation,
+  cause: Finding['cause'],
+  { used, room }: Supply,
+): Forecast | null {
+  const growth =
+    findGrowth(observation, used) ??
+    (observation.incumbents.includes(cause) ? findGrowth(observation, used, true) : null);
   const range = growth && rangeOf(growth.rows);
   if (!growth || !range) return null;
   // It is the next peak that reaches the limit, so each recent row is carried forward to now.
@@ -101,10 +131,12 @@ export function forecast(observation: Observation, { used, room }: Supply): Fore
   if (rooms.length === 0) return null;
   const roomBytes = Math.max(0, Math.min(...rooms));
   const etaSeconds = roomBytes / growth.bytesPerSecond;
-  const horizon = Math.min(
-    HORIZON.longestSeconds,
-    HORIZON.perSecondSquared * ((range.to - range.from) / 1000) ** 2,
-  );
+  const seconds = (range.to - range.from) / 1000;
+  const lifeSeconds = (range.to - (observation.past[0]?.start ?? range.from)) / 1000;
+  const burst = seconds < Math.min(BURST.seconds, lifeSeconds * BURST.shareOfLife);
+  const horizon = burst
+    ? seconds * BURST.horizonTimes
+    : Math.min(HORIZON.longestSeconds, HORIZON.perSecondSquared * seconds ** 2);
   return etaSeconds <= horizon ? { ...growth, etaSeconds, roomBytes } : null;
 }
 

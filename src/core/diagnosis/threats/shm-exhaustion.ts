@@ -16,7 +16,7 @@ export const shmExhaustion: Threat = (observation) => {
     const free = rise(used(row), size);
     return free && Math.min(free, valueIn('job.memAvailable', row) ?? Infinity);
   };
-  const coming = forecast(observation, { used, room });
+  const coming = forecast(observation, 'shm-exhaustion', { used, room });
   if (!coming) return null;
   return warnOf(observation, coming, {
     cause: 'shm-exhaustion',

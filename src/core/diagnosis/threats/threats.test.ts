@@ -44,7 +44,7 @@ describe('ram-exhaustion', () => {
 
   it('finds a leak that starts late, and one that grows once an epoch', () => {
     expect(
-      findingsOver(600, (second) => holding(2000 + Math.max(0, second - 540) * 20)),
+      findingsOver(600, (second) => holding(2000 + Math.max(0, second - 420) * 20)),
     ).toMatchObject([{ cause: 'ram-exhaustion' }]);
     expect(
       findingsOver(600, (second) => holding(2000 + Math.floor(second / 60) * 500)),
@@ -55,6 +55,10 @@ describe('ram-exhaustion', () => {
     ['warm-up', (second) => holding(8000 - 6000 * Math.exp(-second / 4))],
     ['a plateau', (second) => holding(2000 + Math.min(second, 6) * 500)],
     ['one step up', (second) => holding(second < 50 ? 2000 : 9000)],
+    [
+      'a burst in a long run',
+      (second) => holding(2000 + Math.min(12, Math.max(0, second - 80)) * 150),
+    ],
     ['mapped files', (second) => ({ ...holding(2000), 'job.mem': (2000 + second * 100) * MIB })],
     [
       'a neighbour',

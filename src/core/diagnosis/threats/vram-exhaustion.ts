@@ -10,7 +10,7 @@ export const vramExhaustion: Threat = (observation) => {
   return soonest(
     gpusHeld(observation).map(({ id }) => {
       const used = (row: Row): number | null => valueIn(`gpu.${id}.memUsed`, row);
-      const coming = forecast(observation, {
+      const coming = forecast(observation, 'vram-exhaustion', {
         used,
         room: (row) => rise(used(row), valueIn(`gpu.${id}.memTotal`, row)),
       });

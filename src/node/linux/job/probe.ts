@@ -2,6 +2,7 @@ import type { JobMembers } from '../../../core/job/members';
 import { ReadTotal } from '../../../core/job/read-total';
 import {
   headroom,
+  locateGroups,
   readGroupMemory,
   readThrottling,
   throttledPercent,
@@ -87,6 +88,16 @@ export class LinuxJobProbe implements JobProbe {
 
   overlapWith({ reading }: TrackedProcess): number {
     return this.affinity.overlapWith(reading.pid, reading.threads ?? 1);
+  }
+
+  shareDiskCap(a: TrackedProcess, b: TrackedProcess): boolean {
+    const { files, mounts } = this.host;
+    const [first, second] = [a, b].map(
+      ({ pid }) =>
+        locateGroups(files.read(`/proc/${pid}/cgroup`) ?? '', mounts(performance.now()), 'blkio')[0]
+          ?.directory,
+    );
+    return first !== undefined && first === second;
   }
 
   close(): void {

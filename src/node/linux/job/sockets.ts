@@ -1,13 +1,15 @@
 import type { Files } from '../files';
 
-const MAX_DESCRIPTORS = 256;
+const MAX_DESCRIPTORS = 1024;
 /** How long an answer stands. Connections come and go, so a "no" is soon asked again at first. */
 const KEPT_MS = { yes: 15_000, firstNo: 500, longestNo: 15_000 };
 const MAX_ANSWERS = 256;
+/** A row of net/tcp in the listening state, up to its inode. */
+const LISTENER = /^\s*\d+: \S+ \S+ 0A(?:\s+\S+){5}\s+(\d+)/gm;
 
 /**
  * A socket with a timeout is waited for in `poll`, just as a pipe is. What tells the two apart from
- * outside is whether the process has a network socket open at all.
+ * outside is whether the process has a network connection open at all.
  */
 export class NetworkSockets {
   private readonly answers = new Map<number, { held: boolean; atMs: number; keptMs: number }>();
@@ -45,7 +47,7 @@ export class NetworkSockets {
     const local = files.read(`/proc/${pid}/net/unix`);
     const isOpenIn = (owner: number, { descriptor, target }: (typeof sockets)[number]): boolean =>
       files.linkTarget(`/proc/${owner}/fd/${descriptor}`) === target;
-    return sockets.some(
+    const remote = sockets.filter(
       (socket) =>
         local !== null &&
         !new RegExp(` ${socket.inode}\\b`).test(local) &&
@@ -53,5 +55,9 @@ export class NetworkSockets {
         isOpenIn(pid, socket) &&
         (pid === trainerPid || !isOpenIn(trainerPid, socket)),
     );
+    if (remote.length === 0) return false;
+    const tables = ['tcp', 'tcp6'].map((name) => files.read(`/proc/${pid}/net/${name}`)).join('\n');
+    const listening = new Set([...tables.matchAll(LISTENER)].map(([, inode]) => inode));
+    return remote.some(({ inode }) => !listening.has(inode));
   }
 }

@@ -31,7 +31,7 @@ export function glimpseThread(
 }
 
 export const isAsleep = (activity: ThreadActivity | null): boolean =>
-  activity === 'awaitingThread' || activity === 'awaitingProcess' || activity === 'sleep';
+  activity === 'awaitingThread' || activity === 'polling' || activity === 'sleep';
 
 /** A thread that the training thread may be waiting for. */
 export class HelperThread {

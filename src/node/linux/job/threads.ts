@@ -81,9 +81,7 @@ export class HelperThreads {
   }
 
   get anyOwnThreadPolls(): boolean {
-    return this.sample(['loader', 'compute']).some(
-      (thread) => thread.glimpse() === 'awaitingProcess',
-    );
+    return this.sample(['loader', 'compute']).some((thread) => thread.glimpse() === 'polling');
   }
 
   private sample(roles: Role[]): HelperThread[] {
@@ -98,8 +96,7 @@ export class HelperThreads {
     for (const thread of this.sample(roles)) {
       const activity = thread.glimpse();
       if (activity && isAtWork(activity)) atWork.push(activity);
-      else if (activity === 'awaitingProcess' && this.isFetchingWorker(thread))
-        atWork.push('network');
+      else if (activity === 'polling' && this.isFetchingWorker(thread)) atWork.push('network');
       if (atWork.length === MAX.atWork) break;
     }
     return atWork;

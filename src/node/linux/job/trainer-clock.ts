@@ -1,4 +1,9 @@
-import { computeThreadsAmong, queuedShareOf, takeCensus } from '../../../core/job/census';
+import {
+  computeThreadsAmong,
+  queuedShareOf,
+  takeCensus,
+  workersReadyFor,
+} from '../../../core/job/census';
 import type { Trainer } from '../../../core/job/members';
 import { StorageDirection, type Traffic } from '../../../core/job/storage-direction';
 import {
@@ -12,6 +17,7 @@ import { Counters, perSecond } from '../../../core/rates';
 import { ABOUT_A_SECOND_MS } from '../../../shared/frame';
 import type { Values } from '../../../shared/metrics';
 import type { Files } from '../files';
+import { NetworkSockets } from './sockets';
 import { glimpseThread, isAsleep } from './thread';
 import { HelperThreads } from './threads';
 import { TrainerStatus } from './trainer-status';
@@ -35,6 +41,8 @@ export class TrainerClock {
   private readonly helpers: HelperThreads;
   private readonly workers: WorkerProcesses;
   private readonly status: TrainerStatus;
+  /** Asked only during such a wait, so that an answer from between two requests never stands in. */
+  private readonly connections: NetworkSockets;
   private readonly surroundings: Surroundings;
   private scheduled: Scheduled | null = null;
   private startsPerSecond: number | null = null;
@@ -51,6 +59,7 @@ export class TrainerClock {
     const { pid, name, startTime } = trainer.process.reading;
     this.directory = `/proc/${pid}/task/${pid}`;
     this.status = new TrainerStatus(files, pid, startTime);
+    this.connections = new NetworkSockets(files, pid);
     this.workers = new WorkerProcesses(files, pid, name);
     this.helpers = new HelperThreads(files, pid, () => [
       ...this.knownWorkers,
@@ -71,7 +80,10 @@ export class TrainerClock {
     if (!activity) return;
     this.sawWait ||= activity === 'awaitingThread' || activity === 'sleep';
     const ofRestart = this.workers.glimpse(activity !== 'running');
-    this.ledger.glimpse(activity, this.surroundings);
+    // A terminal is read in the same kernel function as a socket.
+    const atPrompt =
+      activity === 'network' && !this.connections.areHeldBy(this.trainer.process.pid);
+    this.ledger.glimpse(atPrompt ? 'sleep' : activity, this.surroundings);
     this.ledger.recountAsRestart(ofRestart);
   }
 
@@ -97,6 +109,9 @@ export class TrainerClock {
     this.shares = this.ledger.settle(this.scheduled, {
       writing: this.direction.advance(traffic, this.ledger.sawWriteWait, change.seconds),
       threadsQueued: queuedShareOf(computeThreadsAmong(awake)) ?? 0,
+      // CPU time comes in ticks of 10 ms, too coarse for a short interval.
+      workersReady:
+        change.seconds * 1000 >= ABOUT_A_SECOND_MS ? workersReadyFor(trainer, awake) : null,
     });
   }
 
