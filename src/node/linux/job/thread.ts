@@ -1,5 +1,5 @@
 import { roleOf } from '../../../core/job/thread-roles';
-import type { Role, ThreadActivity } from '../../../core/job/time-ledger';
+import { isAtWork, type Role, type ThreadActivity } from '../../../core/job/time-ledger';
 import { keyedCount } from '../../../core/linux/fields';
 import {
   parseProcessStat,
@@ -15,6 +15,7 @@ import type { Files } from '../files';
 const QUIET_SURVEYS = 5;
 /** More than it takes to start, or to wake from a timeout and sleep again. */
 const STIRRED_BY_SECONDS = { atFirstSight: 0.01, later: 0.0003 };
+const PLAINLY_BUSY = 0.05;
 const FETCH_REMEMBERED_MS = 10_000;
 
 /** `likelyAsleep` only decides which file is read first, since either may make the other needless. */
@@ -40,6 +41,8 @@ export class HelperThread {
   queued = 0;
   /** A new one is awake until its first survey says otherwise. */
   private quietSurveys = QUIET_SURVEYS - 1;
+  /** Glimpses in a row that found it resting. Most of a worker's threads always are. */
+  restingFor = 0;
   private wasAsleep = false;
   private fetchedAtMs = -Infinity;
   private readonly directory: string;
@@ -62,6 +65,8 @@ export class HelperThread {
   glimpse(): ThreadActivity | null {
     const activity = glimpseThread(this.files, this.directory, this.wasAsleep);
     this.wasAsleep = isAsleep(activity);
+    this.restingFor =
+      activity && (isAtWork(activity) || activity === 'polling') ? 0 : this.restingFor + 1;
     if (activity === 'storage' || activity === 'network') this.fetchedAtMs = performance.now();
     return activity;
   }
@@ -75,6 +80,7 @@ export class HelperThread {
       ran >= STIRRED_BY_SECONDS[change.before ? 'later' : 'atFirstSight'] ||
       // To be blocked it must first have run.
       ((ran > 0 || this.awake) && this.isBusyNow());
+    if (this.running + this.queued >= PLAINLY_BUSY) this.restingFor = 0;
     this.quietSurveys = stirred ? 0 : this.quietSurveys + 1;
   }
 

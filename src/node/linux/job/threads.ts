@@ -13,6 +13,8 @@ const MAX = {
   relistsSkipped: 10,
   threadsToRelistBetweenFrames: 256,
 };
+/** A thread that is always found at rest is looked at less, until it is found at work. */
+const RESTFUL = { afterGlimpses: 12, shareLookedAt: 0.15 };
 /** Listing is paced by its cost: this many threads a second. */
 const LISTED_PER_SECOND = 500;
 
@@ -85,7 +87,11 @@ export class HelperThreads {
   }
 
   private sample(roles: Role[]): HelperThread[] {
-    const threads = this.awake.filter(({ role }) => roles.includes(role));
+    const threads = this.awake.filter(
+      ({ role, restingFor }) =>
+        roles.includes(role) &&
+        (restingFor < RESTFUL.afterGlimpses || Math.random() < RESTFUL.shareLookedAt),
+    );
     const first = Math.floor(Math.random() * threads.length);
     return [...threads.slice(first), ...threads.slice(0, first)].slice(0, MAX.glimpsed);
   }
