@@ -1,5 +1,8 @@
 import { CollectorFault } from './source';
 
+/** Frames come a little early or late, and one that is just early must not cost a whole interval. */
+const DUE_FROM = 0.97;
+
 export interface BackgroundOptions {
   /** Names the work in a fault: "Reading the free space of /data". */
   doing: string;
@@ -24,7 +27,7 @@ export class Background<Value> {
   /** Starts the work when it is due, and gives its latest result or throws why there is none. */
   poll(nowMs: number): Value {
     const { doing, everyMs, deadlineMs } = this.options;
-    if (!this.pending && nowMs - this.startedMs >= everyMs) void this.attempt(nowMs);
+    if (!this.pending && nowMs - this.startedMs >= everyMs * DUE_FROM) void this.attempt(nowMs);
     if (this.pending && nowMs - this.startedMs > deadlineMs) {
       throw new CollectorFault(
         'timed-out',

@@ -3,7 +3,7 @@ import type { Observation } from './observation';
 /** Throttling holds a job back while it uses about all of its quota, or a core is to be had. */
 const AT_QUOTA = { throttledPercent: 10, used: 0.8 };
 /** In cores. The kernel and a desktop always take a little. */
-const LEAST_NEIGHBOUR = 0.2;
+const LEAST_NEIGHBOUR = { cores: 0.2, ofOneCore: 0.1 };
 
 const POOL = { fills: 0.75, mainThreadBelow: 0.06 };
 
@@ -35,10 +35,11 @@ export function coreUseOf({ mean, timeShare }: Observation): CoreUse | null {
   // The training thread spins at a barrier while another of its pool is the one in the queue.
   const poolQueued = ((mean('job.cpuQueued') ?? 0) - queuedWorkers) / threads;
   const computing = (timeShare('running') ?? 0) + (timeShare('queued') ?? 0);
+  const crowded = others >= LEAST_NEIGHBOUR[allowed < 2 ? 'ofOneCore' : 'cores'];
   const onMachine = mean('cpu.hostCores') ?? mean('cpu.cores') ?? 0;
   const throttled =
     (mean('job.cpuThrottled') ?? 0) >= AT_QUOTA.throttledPercent &&
-    (used >= allowed * AT_QUOTA.used || others < LEAST_NEIGHBOUR || onMachine - used - others >= 1);
+    (used >= allowed * AT_QUOTA.used || !crowded || onMachine - used - others >= 1);
   return {
     allowed,
     used,
@@ -46,7 +47,7 @@ export function coreUseOf({ mean, timeShare }: Observation): CoreUse | null {
     threads,
     trainerQueued: Math.max(timeShare('queued') ?? 0, poolQueued * computing),
     workersQueued: (timeShare('workers') ?? 0) * workerQueued,
-    heldBy: throttled ? 'quota' : others >= LEAST_NEIGHBOUR ? 'others' : 'itself',
+    heldBy: throttled ? 'quota' : crowded ? 'others' : 'itself',
   };
 }
 

@@ -7,7 +7,7 @@ import { rootOf } from './candidates';
 import { jobName } from './programs';
 
 /** Cores, bytes a second, and percent of a GPU. A process that only holds a context scores 1. */
-const MATERIAL = { cpu: 0.2, disk: 2e6, gpu: 1 };
+const MATERIAL = { cpu: 0.1, disk: 2e6, gpu: 1 };
 /** And at least this much of the job's allowed cores, or of its own disk traffic. */
 const MATERIAL_SHARE = 0.1;
 const HOLD = { smoothingSeconds: 2, toEnterMs: 1500, toLeaveMs: 5000, lead: 1.5 };

@@ -23,7 +23,7 @@ export const cpuBound: Rule = (observation) => {
   const full = busy >= FULLY_BUSY - give;
   const pooled =
     (mean('job.cpu') ?? 0) >= Math.min(BUSY_POOL.leastCores, (cores ?? 0) / 2) &&
-    (running ?? 0) + (queued ?? 0) >= BUSY_POOL.running - give;
+    (running ?? 0) >= BUSY_POOL.running - give;
   if ((!full && !pooled) || (queued ?? 0) > TOLERATED.queued + give) return null;
   const stall = poolIsTheComputation(observation) ? undefined : largestStall(observation, 'queued');
   if ((stall?.share ?? 0) > TOLERATED.otherStall + give) return null;
