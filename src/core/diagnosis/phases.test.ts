@@ -74,6 +74,20 @@ it('gives a GPU that is held time to be compiled for', () => {
   expect(liveOver(aged(compiling)).flatMap(({ findings }) => findings)).toEqual([]);
 });
 
+it('does not take endless waits for new workers for start-up', () => {
+  const pools = {
+    'job.cpu': 8,
+    'job.workers': 8,
+    'job.workerCpu': 8,
+    'job.workerStarts': 24,
+    'job.memHeld': 1e8,
+  };
+  const { verdict } = ofRun(
+    aged(times(12, { ...pools, ...loaded(180, 20), ...timeSpent({ workerStart: 100 }) })),
+  );
+  expect(verdict).toMatchObject({ cause: 'worker-restart', confidence: 'low', speedup: null });
+});
+
 it('does not take a leak for an endless start-up', () => {
   const leaking = times(20, (second) => ({ ...HEALTHY, ...loaded(450, 200 + second * 50) }));
   expect(ofRun(aged(leaking)).verdict.cause).toBe('cpu-bound');

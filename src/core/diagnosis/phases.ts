@@ -33,7 +33,7 @@ function byLoading(read: Read, life: Row[]): StartUp {
   const [first, last] = [life[0] as Row, life.at(-1) as Row];
   let [until, loadedAt] = [first.start, first.start];
   let [code, heap] = [Infinity, Infinity];
-  let workersRunning = false;
+  let [held, workersRunning] = [0, false];
   for (const row of life) {
     const [codeNow, heapNow] = [read('job.trainer.code', row), read('job.trainer.heap', row)];
     // A launcher hands over to its ranks, which start afresh.
@@ -45,7 +45,11 @@ function byLoading(read: Read, life: Row[]): StartUp {
       (heapNow ?? 0) - heap >=
       Math.max(heap * GROWTH.shareOfHeap, cpuSeconds * GROWTH.heapBytesPerCpuSecond);
     const restarting = (read('job.time.workerStart', row) ?? 0) >= STARTING_WORKERS_PERCENT;
-    if (newborn || (codeNow ?? 0) - code >= GROWTH.codeBytes || (restarting && !workersRunning))
+    // Workers that import take memory. Without that, the wait is for their work or is a restart.
+    const heldNow = read('job.memHeld', row) ?? 0;
+    const workersLoad = restarting && !workersRunning && heldNow > held * (1 + GROWTH.shareOfHeap);
+    held = Math.max(held, heldNow);
+    if (newborn || (codeNow ?? 0) - code >= GROWTH.codeBytes || workersLoad)
       loadedAt = until = row.end;
     else if (heapGrew) until = row.end;
     workersRunning ||=

@@ -19,6 +19,8 @@ const PROOF_OF_TRAINING_SECONDS = 0.2;
 /** A spawned worker that still grows this long after its start is no longer importing. */
 const LONGEST_IMPORT_MS = 120_000;
 
+const LAUNCHED = { restMs: 1900, startingMs: 1500 };
+
 export interface Trainer {
   process: TrackedProcess;
   workers: TrackedProcess[];
@@ -40,6 +42,15 @@ const isOffshoot = ({ reading }: TrackedProcess): boolean =>
 
 const isImporting = ({ reading, growing, seenForMs }: TrackedProcess): boolean =>
   isSpawnedWorker(reading) && growing && seenForMs < LONGEST_IMPORT_MS;
+
+/** It has not run at all since it started these children, so it takes nothing from them. */
+function restsSinceStarting({ restedForMs }: TrackedProcess, offshoots: TrackedProcess[]): boolean {
+  return (
+    offshoots.length > 0 &&
+    restedForMs >= LAUNCHED.restMs &&
+    offshoots.every(({ seenForMs }) => seenForMs - restedForMs < LAUNCHED.startingMs)
+  );
+}
 
 /** Lightning's first rank starts the others by running its own script again. */
 function peersOf(trainer: TrackedProcess): TrackedProcess[] {
@@ -103,7 +114,7 @@ export class Roles {
       !reading.framework &&
       children.some((child) => !isOffshoot(child) && child.reading.framework === true);
     // Even a starved trainer takes a step now and then. A launcher only waits for its children.
-    return wraps || !stirring;
+    return wraps || !stirring || restsSinceStarting(process, children.filter(isOffshoot));
   }
 
   private ranksAmong(children: TrackedProcess[], restingToo: boolean): TrackedProcess[] {

@@ -70,6 +70,11 @@ export class TrackedProcess {
     return this.reading.atMs - this.stirredAtMs < STIRRING_MS;
   }
 
+  /** The time since it last did either. */
+  get restedForMs(): number {
+    return this.reading.atMs - this.stirredAtMs;
+  }
+
   /** Itself and everything below it, parents first. */
   subtree(): TrackedProcess[] {
     const tree = new Set<TrackedProcess>([this]);

@@ -1,9 +1,12 @@
-import { crowdedOut } from '../cores';
+import { crowdedOut, poolIsTheComputation } from '../cores';
 import type { Observation } from '../observation';
 import { isWorthMentioning, verdictOn, type Rule } from '../rule';
 import { around, gainFrom } from '../speedup';
 import { costOf, waitIn } from '../waits';
 import { advise, asPercent, cite, citeSlowestGpu, citeWait } from '../wording';
+
+/** About what Python takes to start and import NumPy. */
+const INTERPRETER_START_SECONDS = 0.1;
 
 /** Workers that start once are a start-up, or another loader's first use. */
 function startsRepeatedly({ past, valueIn }: Observation): boolean {
@@ -14,7 +17,13 @@ function startsRepeatedly({ past, valueIn }: Observation): boolean {
 }
 
 export const workerRestart: Rule = (observation) => {
-  const waited = observation.timeShare('workerStart') ?? 0;
+  const { mean, timeShare } = observation;
+  // A pool's first result may be all of its work, so there only the number of starts is a guide.
+  const guessed = poolIsTheComputation(observation);
+  const starting =
+    ((mean('job.workerStarts') ?? 0) * INTERPRETER_START_SECONDS) /
+    Math.max(1, mean('job.workers') ?? 1);
+  const waited = Math.min(timeShare('workerStart') ?? 0, guessed ? starting : 1);
   if (
     !isWorthMentioning(observation, 'worker-restart', costOf(observation, waited)) ||
     !startsRepeatedly(observation)
@@ -23,22 +32,27 @@ export const workerRestart: Rule = (observation) => {
   const lostShare = costOf(observation, waited + crowdedOut(observation));
   return verdictOn(observation, {
     cause: 'worker-restart',
-    problem: `Restarting loader workers takes ${asPercent(lostShare)} of the time`,
-    remedy: 'Keeping them between epochs',
+    confidence: guessed ? 'low' : undefined,
+    problem: guessed
+      ? `Starting new pools of workers may take ${asPercent(lostShare)} of the time`
+      : `Restarting loader workers takes ${asPercent(lostShare)} of the time`,
+    remedy: guessed ? 'Keeping one pool' : 'Keeping them between epochs',
     lostShare,
-    speedup: around(gainFrom(lostShare)),
+    speedup: guessed ? null : around(gainFrom(lostShare)),
     lostIn: waitIn(observation, 'workerStart'),
     evidence: [
       ...citeWait(observation, 'workerStart', 'for workers to end, or for new ones to deliver,'),
       ...cite(observation, 'job.workerStarts', (rate) => `New workers start at ${rate}.`),
       ...citeSlowestGpu(observation),
     ],
-    advice: advise(
-      {
-        text: 'Keep the workers alive, and build the loader once, outside the epoch loop.',
-        fix: 'DataLoader(..., persistent_workers=True)',
-      },
-      'If epochs are only a few batches long, repeat the data set within one.',
-    ),
+    advice: guessed
+      ? advise('Open the pool once, outside the loop.')
+      : advise(
+          {
+            text: 'Keep the workers alive, and build the loader once, outside the epoch loop.',
+            fix: 'DataLoader(..., persistent_workers=True)',
+          },
+          'If epochs are only a few batches long, repeat the data set within one.',
+        ),
   });
 };
