@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { sumKnown } from '../rates';
+import { GlimpsePace } from './glimpse-pace';
 import { PaceSetter, waitForRank } from './ranks';
 import { StorageDirection } from './storage-direction';
 import { roleOf } from './thread-roles';
@@ -255,4 +256,17 @@ it('takes the rank that the others wait for as the pace setter', () => {
   expect(choose([resting, working], false)).toBe(1);
   expect(choose([rank({ running: 1 }), rank({ running: 0.5, network: 0.5 })], true)).toBe(1);
   expect(waitForRank(working, [resting])).toBeCloseTo(0.55);
+});
+
+it('glimpses less often while the picture holds, and more often as soon as it changes', () => {
+  const pace = new GlimpsePace();
+  const after = (seconds: number, shares: object) => {
+    for (let second = 0; second < seconds; second++) pace.advance(shares as TimeShares, 1);
+    return pace.periodMs;
+  };
+  const [stalled, healthy] = [
+    { running: 0.3, diskRead: 0.7 },
+    { running: 1, diskRead: 0 },
+  ];
+  expect([after(5, stalled), after(15, stalled), after(1, healthy)]).toEqual([100, 220, 100]);
 });

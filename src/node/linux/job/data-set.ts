@@ -11,7 +11,7 @@ const HEAVY_READ_BYTES_PER_SECOND = 5e6;
 const SEARCH = { glanceMs: 40, leastMs: 4000, mostMs: 20_000, mostRestarts: 6 };
 const PERIODS_MS = {
   searching: { glance: 0, mappings: 2000, plan: 0 },
-  watching: { glance: 3000, mappings: 60_000, plan: 15_000 },
+  watching: { glance: 5000, mappings: 60_000, plan: 15_000 },
 };
 const COUNT_DEADLINE_MS = 15 * 60_000;
 /** The rest after a count, as a multiple of what it took: if the plan has changed, and if not. */

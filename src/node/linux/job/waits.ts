@@ -1,3 +1,4 @@
+import { GlimpsePace } from '../../../core/job/glimpse-pace';
 import type { Trainer } from '../../../core/job/members';
 import { PaceSetter, waitForRank } from '../../../core/job/ranks';
 import type { Traffic } from '../../../core/job/storage-direction';
@@ -8,7 +9,6 @@ import type { Draft } from '../../source';
 import type { Host } from '../host';
 import { TrainerClock } from './trainer-clock';
 
-const GLIMPSE_PERIOD_MS = 100;
 const MAX_TRAINERS = 16;
 
 /** A desktop and LXC mount these for their own use, and no data set lives on them. */
@@ -31,6 +31,7 @@ function trafficOf({ values, machine }: Draft, served: boolean): Traffic {
 export class WaitSampler {
   private clocks = new Map<number, TrainerClock>();
   private readonly paceSetter = new PaceSetter();
+  private readonly pace = new GlimpsePace();
   private collectedAtMs = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
@@ -55,11 +56,13 @@ export class WaitSampler {
       clock.settle(trainer, traffic, onGpu, nowMs);
       if (clock.shares) ranks.set(pid, clock.shares);
     }
-    const slowestPid = this.paceSetter.choose(ranks, onGpu, (nowMs - this.collectedAtMs) / 1000);
+    const seconds = (nowMs - this.collectedAtMs) / 1000;
+    const slowestPid = this.paceSetter.choose(ranks, onGpu, seconds);
     this.collectedAtMs = nowMs;
 
     const clocks = [...this.clocks.values()];
     const slowest = this.clocks.get(slowestPid ?? -1) ?? clocks[0];
+    this.pace.advance(slowest?.shares ?? null, seconds);
     Object.assign(values, slowest?.describe(nowMs));
     values['job.ranks'] = trainers.length;
     values['job.cpuQueued'] = sumKnown(clocks.map(({ threadsQueued }) => threadsQueued));
@@ -76,7 +79,7 @@ export class WaitSampler {
 
   /** Jittered, so that it cannot lock onto the training step. */
   private scheduleGlimpse(): void {
-    const delayMs = Math.round(GLIMPSE_PERIOD_MS * (0.5 + Math.random()));
+    const delayMs = Math.round(this.pace.periodMs * (0.5 + Math.random()));
     this.timer = setTimeout(() => {
       for (const clock of this.clocks.values()) clock.glimpse();
       this.scheduleGlimpse();
