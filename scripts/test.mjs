@@ -7,11 +7,13 @@ import { ensureDependencies } from './setup/dependencies.mjs';
 import { ensurePythonEnvironment, ensurePyTorch } from './setup/python.mjs';
 import { COMPILER_NEEDS, ensureSystemPackages, LOAD_NEEDS } from './setup/system-packages.mjs';
 
+const PYTHON_FOLDERS = ['lab', 'bench', 'test'];
+
 function checkPython() {
   const [tools, python] = [ensurePythonEnvironment('python-lint'), ensurePyTorch()];
   if (!tools || !python) return;
-  run(join(tools, 'ruff'), ['format', '--check', 'lab']);
-  run(join(tools, 'ruff'), ['check', 'lab']);
+  run(join(tools, 'ruff'), ['format', '--check', ...PYTHON_FOLDERS]);
+  run(join(tools, 'ruff'), ['check', ...PYTHON_FOLDERS]);
   const cache = join(CACHE_DIR, 'mypy');
   run(join(tools, 'mypy'), ['--python-executable', python, '--cache-dir', cache]);
 }

@@ -21,7 +21,7 @@ const ratings = twin('ratings', { script: 'ratings_factoriser.py', cores: 1 });
 const kmeans = twin('kmeans', { script: 'patch_kmeans.py', cores: 1, data: { shards: 'load' } });
 const events = twin('events', { script: 'event_classifier.py', cores: 1 });
 
-/** Jobs of other shapes, written after the rules were settled and scored apart. */
+/** Jobs of other shapes, written without sight of the rules and scored apart. */
 export const UNSEEN_SCENARIOS: Scenario[] = [
   plant(reviews, 'reviews-slow-tokeniser', 'loader-cpu', { flags: { cacheTokens: false } }),
   plant(churn, 'churn-parsed-each-epoch', 'single-thread', { flags: { parseOnce: false } }),
