@@ -40,7 +40,7 @@ test('finds a PyTorch job on a slow disk, exports a snapshot, and clears once it
     expect(readFileSync(join(downloads, saved('.png')!)).toString('latin1', 1, 4)).toBe('PNG');
 
     job.cacheData();
-    await expect(verdict).toHaveAttribute('data-cause', /^(cpu-bound|unknown)$/, PATIENCE);
+    await expect(verdict).toHaveAttribute('data-cause', /^(single-thread|cpu-bound)$/, PATIENCE);
   } finally {
     await job.stop();
     await close();

@@ -83,7 +83,7 @@ export function planCache(observation: Observation): CachePlan {
           size === null
             ? `If the data set is smaller than ${asBytes(room)}, keep it in RAM: load it once, before the first epoch.`
             : `The data set is ${asBytes(size)}, and ${asBytes(room)} of RAM is free: load it once, before the first epoch.`,
-        fix: 'self.raw = [Path(path).read_bytes() for path in self.paths]  # in Dataset.__init__',
+        fix: 'self.raw = [Path(path).read_bytes() for path in self.paths]',
       },
       fitsShared && {
         text: 'Or copy it to /dev/shm, which is RAM, and read it from there.',

@@ -59,19 +59,19 @@ export const loaderCpu: Rule = (observation) => {
       ...citeSlowestGpu(observation),
     ],
     advice: advise(
-      moreHelp
-        ? {
-            text: threaded
-              ? `Python threads take turns on one core, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: load in ${advised} processes instead.`
-              : `${counted(workers, 'worker')} cannot keep up, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: try ${advised}.`,
-            fix: `DataLoader(dataset, num_workers=${advised}, persistent_workers=True)`,
-          }
-        : cores &&
-            (room <= workers
-              ? `More workers will not help: there is no room for them in ${format(cores.allowed, 'cores')}.`
-              : 'The workers are not all busy, so more will not help. Look for a few slow batches, or raise prefetch_factor.'),
+      moreHelp && {
+        text: threaded
+          ? `Python threads take turns on one core, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: load in ${advised} processes instead.`
+          : `${counted(workers, 'worker')} cannot keep up, and ${format(Math.round(cores?.idle ?? 0), 'cores')} idle: try ${advised}.`,
+        fix: `DataLoader(dataset, num_workers=${advised}, persistent_workers=True)`,
+      },
       'Decode, resize or tokenise the data once, and store the result.',
       'Make what must be done each time cheaper: transform whole batches, on the GPU if there is one.',
+      !moreHelp &&
+        cores &&
+        (room <= workers
+          ? `More workers will not help: there is no room for them in ${format(cores.allowed, 'cores')}.`
+          : 'The workers are not all busy, so more will not help. Look for a few slow batches, or raise prefetch_factor.'),
     ),
   });
 };
