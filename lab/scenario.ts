@@ -1,4 +1,5 @@
-import { THREATS, type Finding } from '../src/shared/report';
+import { endsAJob } from '../src/core/alerts/threats';
+import type { Finding } from '../src/shared/report';
 import type { DiskCaps } from '../test/support/cgroup';
 
 export type Answer = Finding['cause'];
@@ -115,7 +116,7 @@ export function lineage(scenario: Scenario): Scenario[] {
 
 /** Only a job that is slowed, and neither stopped nor threatened, has a speed-up to measure. */
 export function isSlowed({ twin, expected }: Scenario): boolean {
-  return !!twin && expected !== 'hang' && !THREATS.some((threat) => threat === expected);
+  return !!twin && expected !== 'hang' && !endsAJob(expected);
 }
 
 /** The name of a twin's second run. */

@@ -1,9 +1,10 @@
+import { isThreat } from '../../src/core/alerts/threats';
 import { diagnose } from '../../src/core/diagnosis/diagnose';
 import { LiveDiagnosis } from '../../src/core/diagnosis/live-diagnosis';
 import { Recording } from '../../src/core/recording/recording';
 import { ALL_TIME } from '../../src/shared/frame';
 import type { History } from '../../src/shared/history';
-import { THREATS, type Diagnosis, type Finding, type Verdict } from '../../src/shared/report';
+import type { Diagnosis, Finding, Verdict } from '../../src/shared/report';
 import type { Answer } from '../scenario';
 
 /** What Stallwatch says at one time. */
@@ -30,13 +31,9 @@ export function liveDiagnoses({ columns, rows, events }: History): Moment[] {
   });
 }
 
-export function isThreat(answer: Answer): boolean {
-  return THREATS.some((threat) => threat === answer);
-}
-
 /** What a user reads first: a death or coming exhaustion, and else the verdict. */
 export function answerOf({ verdict, findings }: Omit<Moment, 'time'>): Answer {
-  return findings.find(({ cause }) => isThreat(cause))?.cause ?? verdict?.cause ?? 'unknown';
+  return findings.find(isThreat)?.cause ?? verdict?.cause ?? 'unknown';
 }
 
 export function warningsOf({ verdict, findings }: Omit<Moment, 'time'>): Answer[] {

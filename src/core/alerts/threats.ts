@@ -11,8 +11,11 @@ const WARNINGS: Record<Threat['cause'], string> = {
   'disk-full': 'The disk fills up',
 };
 
+export const endsAJob = (cause: Finding['cause']): boolean =>
+  THREATS.some((threat) => threat === cause);
+
 export function isThreat(finding: Finding): finding is Threat {
-  return THREATS.some((threat) => threat === finding.cause);
+  return endsAJob(finding.cause);
 }
 
 /** No finer than a forecast deserves. */

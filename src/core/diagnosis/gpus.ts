@@ -6,6 +6,7 @@ import type { Observation } from './observation';
 const PARKED = { below: 0.03, beside: 0.2 };
 /** Kernels that only wait for a peer keep a GPU busy on little more than its idle power. */
 export const WAITING_POWER = 0.45;
+export const FULLY_BUSY = 0.85;
 /** A GPU that draws a desktop is still free to train on. */
 const FREE_BELOW_PERCENT = 30;
 

@@ -9,10 +9,16 @@ import { observe, type Stretch } from './observation';
 import { findStartUp, type StartUp } from './phases';
 import { startingUp } from './rules/starting-up';
 import { SteadyVerdict, type Verdicts } from './steady-verdict';
+import { oomKilled } from './threats/oom-killed';
 
 const LEAST_EVIDENCE_MS = 1900;
 /** Leaks and recurring gaps are looked for over the job's past, less often as that grows. */
-const LONG_VIEW = { everyShareOfPast: 0.05, atLeastEveryMs: 15_000, gapsWithinMs: 3 * 3_600_000 };
+const LONG_VIEW = {
+  everyShareOfPast: 0.05,
+  atLeastEveryMs: 15_000,
+  gapsWithinMs: 3 * 3_600_000,
+  threatsWithinMs: 30 * 60_000,
+};
 /** Recurring gaps have ceased once the next is overdue by this share of their period. */
 const OVERDUE = 0.5;
 const DEATH_SHOWN_MS = 30 * 60_000;
@@ -71,12 +77,12 @@ class Watch {
       this.threats = findThreats(
         observe(
           recording,
-          stretch(now - DEATH_SHOWN_MS),
+          stretch(now - LONG_VIEW.threatsWithinMs),
           this.threats.map(({ cause }) => cause),
         ),
       );
     }
-    return present ? this.withRecurring(present, now) : starting();
+    return present ? this.withRecurring(present) : starting();
   }
 
   /** The last has no end yet, so that the list changes only when a phase begins. */
@@ -96,20 +102,18 @@ class Watch {
       .rowsIn({ from: this.since, to: now })
       .filter((row) => isSameProcess(row.job, job));
     const past = life.filter((row) => row.start >= this.startUp.until);
-    const threats = job ? findThreats(observe(recording, { job, past, rows: life })) : [];
-    return threats.filter(({ cause }) => cause === 'oom-killed');
+    const death = oomKilled(observe(recording, { job, past, rows: life }));
+    return death ? [death] : [];
   }
 
   /** Between its gaps a job looks healthy, and in one it looks worse than it is. */
-  private withRecurring(present: Verdicts, now: number): Verdicts {
+  private withRecurring(present: Verdicts): Verdicts {
     const current = this.recurring.filter(({ recurrence }) => {
       const periodMs = (recurrence?.periodSeconds ?? 0) * 1000;
       const lastGap = recurrence?.gaps.at(-1);
       // A gap that goes on and on has become a stall of its own.
       const ended = !!lastGap && lastGap.to - lastGap.from < periodMs;
-      return (
-        ended && this.lookedBackAt - lastGap.to < periodMs * (1 + OVERDUE) && now >= lastGap.to
-      );
+      return ended && this.lookedBackAt - lastGap.to < periodMs * (1 + OVERDUE);
     });
     const others = present.filter(
       (verdict) => isProblem(verdict) && !current.some(({ cause }) => cause === verdict.cause),

@@ -1,8 +1,6 @@
-import { fedShare, gpusInUse, typicalGpu, WAITING_POWER } from '../gpus';
+import { fedShare, gpusInUse, typicalGpu, FULLY_BUSY, WAITING_POWER } from '../gpus';
 import { slack, withoutLoss, type Rule } from '../rule';
 import { advise, asPercent, cite, citeGpu } from '../wording';
-
-const FULLY_BUSY = 0.85;
 
 export const gpuBound: Rule = (observation) => {
   const { job } = observation;

@@ -1,9 +1,8 @@
 import { format } from '../../../shared/format';
-import { linkTrafficOf, gpusInUse, WAITING_POWER } from '../gpus';
+import { linkTrafficOf, gpusInUse, FULLY_BUSY, WAITING_POWER } from '../gpus';
 import { slack, verdictOn, type Rule } from '../rule';
 import { advise, asPercent, citeGpu } from '../wording';
 
-const FULLY_BUSY = 0.85;
 /** The heavier the traffic, the less the power has to say. */
 const SIGNS = [
   { power: WAITING_POWER, bytesPerSecond: 1e8 },

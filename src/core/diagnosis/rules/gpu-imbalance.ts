@@ -1,4 +1,4 @@
-import { gpusInUse, WAITING_POWER } from '../gpus';
+import { gpusInUse, FULLY_BUSY, WAITING_POWER } from '../gpus';
 import type { Observation } from '../observation';
 import { isWorthMentioning, slack, verdictOn, type Loss, type Rule } from '../rule';
 import { around, gainFrom } from '../speedup';
@@ -8,7 +8,6 @@ import { advise, asPercent, cite, citeGpu } from '../wording';
 const SPREAD = { busy: 0.15, power: 0.25, rankWait: 0.15 };
 const MOSTLY = 0.8;
 const LONG_SECONDS = 25;
-const FULLY_BUSY = 0.85;
 /** Of its limit, what a GPU draws while its kernels only wait. */
 const SPINNING_POWER = 0.2;
 
