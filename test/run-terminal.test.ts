@@ -144,4 +144,16 @@ print("pressed", key)`,
     await expect.poll(() => stateOf(relay), PATIENTLY).toBe('');
     expect(report().exit).toEqual({ code: null, signal: 'SIGHUP' });
   });
+
+  it('that outlives its terminal is not ended by a late resize', async () => {
+    const { screen, terminal, report } = await inTerminal(
+      `stallwatch run --json report.json -- sh -c 'trap "" HUP; echo ready $PPID $$; sleep 1'`,
+    );
+    const { relay } = await screen.ready();
+    (terminal as typeof terminal & { destroy(): void }).destroy();
+    await expect.poll(() => stateOf(terminal.pid), PATIENTLY).toBe('');
+    process.kill(relay, 'SIGWINCH');
+    await expect.poll(() => stateOf(relay), PATIENTLY).toBe('');
+    expect(report().exit).toEqual({ code: 0, signal: null });
+  });
 });

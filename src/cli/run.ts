@@ -8,7 +8,6 @@ import { prepareJsonOutput } from './json-output';
 import { takeOwnName } from './own-name';
 import { RecorderLink, type Outcome } from './recorder-link';
 import type { RecorderSettings } from './recorder-protocol';
-import { renderReport } from './report-text';
 import { asWarning, warn } from './warn';
 
 export interface RunFlags {
@@ -54,6 +53,8 @@ async function present(
   let text = '';
   try {
     if (report) {
+      // Only now, since the colour library opens stdout as it loads.
+      const { renderReport } = await import('./report-text');
       text = `\n${renderReport(report, process.stderr, { savedTo })}`;
       writeJson?.(report);
     }

@@ -20,6 +20,9 @@ export const startPosixJob: StartJob = async (command, tap) => {
   for (const fd of [0, ...inheritedDescriptors()]) closeOnExec(fd, false);
   const terminals = [0, 1, 2].filter((fd) => isatty(fd));
   const restorers = terminals.map(rememberModes);
+  // Node asks a terminal for its size at each SIGWINCH, and would die of one that has hung up.
+  if (isatty(1)) process.stdout.on('error', () => {});
+  if (isatty(2)) process.stderr.on('error', () => {});
   const { stdout, stderr } = openChannels(tap);
   const channels = [...new Set([stdout, stderr])];
   const keepHangUp = startedByNohup();

@@ -11,10 +11,10 @@ function modesOf(fd: number): Buffer {
   return modes;
 }
 
-function sizeOf(fd: number): Buffer {
+/** Null for a terminal that has hung up. */
+function sizeOf(fd: number): Buffer | null {
   const size = Buffer.alloc(8);
-  libc.ioctl(fd, C.TIOCGWINSZ, 'void *', size);
-  return size;
+  return libc.ioctl(fd, C.TIOCGWINSZ, 'void *', size) === 0 ? size : null;
 }
 
 const processesOutput = (modes: Buffer): boolean =>
@@ -66,7 +66,7 @@ export class PseudoTerminal {
   /** Returns whether the size has changed. */
   followSize(): boolean {
     const size = sizeOf(this.realFd);
-    if (size.equals(sizeOf(this.writeFd))) return false;
+    if (!size || sizeOf(this.writeFd)?.equals(size)) return false;
     return libc.ioctl(this.writeFd, C.TIOCSWINSZ, 'void *', size) === 0;
   }
 
