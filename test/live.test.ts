@@ -183,7 +183,8 @@ describe.skipIf(slowDiskJobObstacle)('PyTorch on a capped disk', () => {
     const job = startSlowDiskJob({ args: ['--workers', String(workers)] });
     onTestFinished(job.stop);
     await job.training;
-    const slow = await watch(job.pid);
+    // Its first steps still allocate, which counts as start-up.
+    const slow = await watch(job.pid, '--duration', '6s');
     expect(slow.verdict, slow.verdict.headline).toMatchObject({
       cause: 'disk-read',
       severity: 'serious',

@@ -92,3 +92,12 @@ it('does not take a leak for an endless start-up', () => {
   const leaking = times(20, (second) => ({ ...HEALTHY, ...loaded(450, 200 + second * 50) }));
   expect(ofRun(aged(leaking)).verdict.cause).toBe('cpu-bound');
 });
+
+it('does not take a heap that swings with its workers’ batches for start-up', () => {
+  const swinging = [247, 254, 246, 266].map((heapMb) => ({
+    ...DISK_BOUND,
+    'job.workers': 2,
+    ...loaded(450, heapMb),
+  }));
+  expect(ofRun(aged(swinging, 5000)).phases).toMatchObject([{ kind: 'steady', from: 0 }]);
+});

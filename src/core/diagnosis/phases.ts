@@ -51,9 +51,10 @@ function byLoading(read: Read, life: Row[]): StartUp {
     held = Math.max(held, heldNow);
     if (newborn || (codeNow ?? 0) - code >= GROWTH.codeBytes || workersLoad)
       loadedAt = until = row.end;
-    else if (heapGrew) until = row.end;
     workersRunning ||=
       !restarting && (read('job.workers', row) ?? 0) > 0 && !newborn && loadedAt < row.end;
+    // Once workers deliver, the heap rises and falls with each batch, and now and then to a new high.
+    if (heapGrew && !workersRunning) until = row.end;
     code = codeNow ?? code;
     heap = Math.max(heap, heapNow ?? 0);
 
