@@ -18,3 +18,9 @@ export interface History {
   /** In time order. */
   events: RecordedEvent[];
 }
+
+/** A history with all its rows in one array, which crosses between processes as a single copy. */
+export interface PackedHistory extends Omit<History, 'rows'> {
+  jobs: Job[];
+  numbers: Float64Array;
+}

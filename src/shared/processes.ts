@@ -40,6 +40,9 @@ export interface ProcessList {
   unresolvedGpuUse: UnresolvedGpuUse[];
 }
 
+/** With the time at which they were listed, in epoch milliseconds. */
+export type ProcessesAt = ProcessList & { time: number };
+
 /** A process tree, known by its root. */
 export interface Job extends ProcessIdentity {
   /** The program and its script, such as "python train.py". Holds no paths or options. */
