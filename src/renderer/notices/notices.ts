@@ -1,0 +1,49 @@
+import { create } from 'zustand';
+import type { Outcome } from '../../shared/api';
+import { refusalOf } from '../refusal';
+
+export interface Notice {
+  state: 'working' | 'done' | 'failed';
+  title: string;
+  detail?: string;
+  action?: { label: string; run(): void };
+}
+
+/** What is quicker than this needs no sign of progress. */
+const PATIENCE_MS = 250;
+const CONFIRMATION_MS = 12_000;
+
+export const useNotices = create<{ notices: Notice[] }>(() => ({ notices: [] }));
+
+function keepNotices(keep: (notice: Notice) => boolean): void {
+  useNotices.setState(({ notices }) => ({ notices: notices.filter(keep) }));
+}
+
+export function dismissNotice(notice: Notice): void {
+  keepNotices((other) => other !== notice);
+}
+
+/** Takes the place of earlier results. A failure stays until then, or until it is dismissed. */
+export function notify(notice: Notice): void {
+  if (notice.state !== 'working') keepNotices(({ state }) => state === 'working');
+  useNotices.setState(({ notices }) => ({ notices: [...notices, notice] }));
+  if (notice.state === 'done') setTimeout(() => dismissNotice(notice), CONFIRMATION_MS);
+}
+
+/** Says `working` while a request is slow, and `failed` with the reason if it is refused. */
+export async function attempt<Value>(
+  { working, failed }: { working: string; failed: string },
+  request: Promise<Outcome<Value>>,
+): Promise<Outcome<Value>> {
+  const progress: Notice = { state: 'working', title: working };
+  const timer = setTimeout(() => notify(progress), PATIENCE_MS);
+  const outcome = await request.catch(refusalOf);
+  clearTimeout(timer);
+  dismissNotice(progress);
+  if (!outcome.ok) notify({ state: 'failed', title: failed, detail: outcome.reason });
+  return outcome;
+}
+
+export function succeeded<Value>(value: Value): Outcome<Value> {
+  return { ok: true, value };
+}

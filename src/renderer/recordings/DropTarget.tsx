@@ -1,0 +1,5 @@
+import { Notices } from '../notices/Notices';
+
+export function DropTarget() {
+  return <Notices />;
+}

@@ -1,0 +1,3 @@
+export function RecordingsView() {
+  return null;
+}
