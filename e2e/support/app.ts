@@ -1,9 +1,8 @@
 import { _electron, type ElectronApplication, type Page } from '@playwright/test';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DIST } from '../../scripts/paths.mjs';
 import { runtimeEnvironment } from '../../src/cli/electron-runtime.mjs';
+import { makeHome, type Home } from './home';
 import { electronCommand } from './runtime';
 
 export interface LaunchOptions {
@@ -11,32 +10,30 @@ export interface LaunchOptions {
   env?: Record<string, string>;
   /** Of the page, in CSS pixels. */
   size?: { width: number; height: number };
+  /** From `makeHome`, to launch on the same profile and data again. The caller removes it. */
+  home?: Home;
 }
 
-export interface RunningApp {
+export interface RunningApp extends Home {
   app: ElectronApplication;
   page: Page;
-  /** The empty folder that snapshots are saved to. */
-  downloads: string;
   close: () => Promise<void>;
 }
 
-/** Starts the built app in real Electron, with a profile and a downloads folder of its own. */
-export async function launchApp({ args = [], env, size }: LaunchOptions = {}): Promise<RunningApp> {
-  const home = mkdtempSync(join(tmpdir(), 'stallwatch-e2e-'));
-  const downloads = join(home, 'downloads');
-  mkdirSync(downloads);
-  const command = electronCommand(join(DIST, 'main.cjs'), join(home, 'profile'), args);
+/** Starts the built app in real Electron, with a profile, data and downloads of its own. */
+export async function launchApp(options: LaunchOptions = {}): Promise<RunningApp> {
+  const { args = [], env, size, home = makeHome() } = options;
+  const command = electronCommand(join(DIST, 'main.cjs'), home.profile, args);
   const app = await _electron.launch({
     executablePath: command.executable,
     args: command.args,
-    env: { ...runtimeEnvironment(), ...env },
+    env: { ...runtimeEnvironment(), ...home.env, ...env },
     // Left alone, Playwright switches the sandbox off and forces the light theme.
     chromiumSandbox: true,
     colorScheme: null,
   });
   const page = await app.firstWindow();
-  await app.evaluate(({ app }, folder) => app.setPath('downloads', folder), downloads);
+  await app.evaluate(({ app }, folder) => app.setPath('downloads', folder), home.downloads);
   await page.waitForURL('app://**');
   if (size) {
     const window = await app.browserWindow(page);
@@ -48,7 +45,7 @@ export async function launchApp({ args = [], env, size }: LaunchOptions = {}): P
   }
   async function close(): Promise<void> {
     await app.close();
-    rmSync(home, { recursive: true, force: true });
+    if (!options.home) home.remove();
   }
-  return { app, page, downloads, close };
+  return { ...home, app, page, close };
 }

@@ -1,4 +1,5 @@
 import type { Requests } from '../shared/api';
+import type { Listed } from '../shared/library';
 
 export const REQUEST_CHANNEL = 'stallwatch:request';
 export const UPDATE_CHANNEL = 'stallwatch:update';
@@ -7,4 +8,6 @@ export const UPDATE_CHANNEL = 'stallwatch:update';
 export interface BridgeRequests extends Requests {
   /** Asks for the history and the whole state, and for updates from then on. */
   subscribe(): Promise<void>;
+  /** Only the preload knows the paths of dropped files, and only it can make this request. */
+  addPaths(paths: string[]): Promise<Listed[]>;
 }

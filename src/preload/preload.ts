@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { StallwatchApi, Update } from '../shared/api';
 import { REQUEST_CHANNEL, UPDATE_CHANNEL, type BridgeRequests } from './channels';
 
@@ -15,6 +15,25 @@ const api: StallwatchApi = {
   exportSnapshot: request('exportSnapshot'),
   revealSnapshot: () => request('revealSnapshot')(),
   copyText: request('copyText'),
+  changeSettings: request('changeSettings'),
+  listRecordings: () => request('listRecordings')(),
+  pickRecordings: () => request('pickRecordings')(),
+  historyStatus: () => request('historyStatus')(),
+  describeRecording: request('describeRecording'),
+  outlineRecording: request('outlineRecording'),
+  reportOnRecording: request('reportOnRecording'),
+  processesAt: request('processesAt'),
+  addMark: request('addMark'),
+  removeMark: request('removeMark'),
+  nameRecording: request('nameRecording'),
+  removeRecording: request('removeRecording'),
+  revealRecording: request('revealRecording'),
+  saveRecording: request('saveRecording'),
+  exportRecording: request('exportRecording'),
+  copyRecording: request('copyRecording'),
+  compareRecordings: request('compareRecordings'),
+  addDropped: (files) =>
+    request('addPaths')(files.map((file) => webUtils.getPathForFile(file)).filter(Boolean)),
   subscribe(listener) {
     let hasHistory = false;
     const forward = (_event: unknown, update: Update) => {

@@ -1,9 +1,11 @@
 import type { RecordedEvent } from './events';
 import type { Frame, TimeRange } from './frame';
 import type { History } from './history';
+import type { LibraryRequests, Listed } from './library';
 import type { HealthByCollector, Machine } from './machine';
 import type { Job, JobChoice, ProcessIdentity, ProcessList, ProcessRow } from './processes';
 import type { Finding, Phase, Report, Verdict } from './report';
+import type { Settings } from './settings';
 
 export interface LiveState {
   machine: Machine;
@@ -35,6 +37,14 @@ export interface Update {
   jobProcesses?: ProcessRow[];
   /** The user has clicked a notification about this time, or else about the present. */
   openDiagnosis?: { range?: TimeRange };
+  /** Sent with each `history`, and on a change. */
+  settings?: Settings;
+  /** Why history is not being saved, as a sentence; null once it is. Sent as `settings` is. */
+  historyFault?: string | null;
+  /** Files that the user has opened from the command line, the file manager or the menu. */
+  open?: Listed[];
+  /** The user has chosen Settings in the menu. */
+  openSettings?: true;
 }
 
 export type Theme = 'system' | 'light' | 'dark';
@@ -42,16 +52,18 @@ export type Theme = 'system' | 'light' | 'dark';
 export type Outcome<Value> = { ok: true; value: Value } | { ok: false; reason: string };
 
 /** What the window may ask of the engine. */
-export interface Requests {
+export interface Requests extends LibraryRequests {
   setInterval(intervalMs: number): Promise<void>;
   chooseJob(choice: JobChoice): Promise<void>;
   watchProcesses(watch: boolean): Promise<void>;
   /** Asks the process to end, or kills it with `force`, unless its PID now names another. */
   endProcess(target: ProcessIdentity & { force: boolean }): Promise<Outcome<null>>;
   setTheme(theme: Theme): Promise<void>;
+  /** They take effect even where they cannot be saved for the next launch, which the outcome says. */
+  changeSettings(changes: Partial<Settings>): Promise<Outcome<null>>;
   /** Saves a PNG of the window and the report, under new names in the downloads folder. */
   exportSnapshot(report: Report): Promise<Outcome<{ folder: string; files: string[] }>>;
-  /** Shows the latest snapshot in the file manager. */
+  /** Shows the latest snapshot or export in the file manager. */
   revealSnapshot(): Promise<void>;
   /** Puts text on the clipboard, which the page itself may neither read nor write. */
   copyText(text: string): Promise<void>;
@@ -61,4 +73,6 @@ export interface Requests {
 export interface StallwatchApi extends Requests {
   /** The first update carries the history and the whole state. Returns the way to stop. */
   subscribe(listener: (update: Update) => void): () => void;
+  /** Lists the files of a drop. One that the page made up has no path, and is passed over. */
+  addDropped(files: File[]): Promise<Listed[]>;
 }

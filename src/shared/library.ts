@@ -48,9 +48,12 @@ export interface Listed {
 }
 
 export interface HistoryStatus {
-  /** What is on disk; null while there is nothing. */
+  /** All that `HISTORY_ID` covers, on disk or in memory; null while there is nothing. */
   span: TimeRange | null;
+  /** On disk. */
   bytes: number;
+  /** The data folder, which holds the history and the saved recordings. */
+  folder: string;
   /** Why it is not being saved just now, as a sentence. */
   fault: string | null;
 }

@@ -1,3 +1,5 @@
+import { DEFAULT_INTERVAL_MS } from './frame';
+
 export const THEMES = ['system', 'light', 'dark'] as const;
 
 /** What the app remembers for the user. */
@@ -9,3 +11,13 @@ export interface Settings {
   /** Closing the window leaves the app recording in the tray. */
   keepInTray: boolean;
 }
+
+export const GIB = 2 ** 30;
+
+export const DEFAULT_SETTINGS: Settings = {
+  theme: 'system',
+  intervalMs: DEFAULT_INTERVAL_MS,
+  historyBytes: GIB,
+  // Some desktops show no tray, and an app that nobody can see or quit is a bad surprise.
+  keepInTray: false,
+};
