@@ -1,7 +1,7 @@
 import { buildReport } from '../../core/report';
 import { afterPaint } from '../after-paint';
 import { refusalOf } from '../refusal';
-import { notify } from '../notices/notices';
+import { notify } from '../notices/notify';
 import type { Scene } from '../state/scene';
 
 /** While the page has this, whatever is marked `data-private` is hidden. */

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, LoaderCircle, X } from 'lucide-react';
 import { Button } from '../controls/Button';
-import { dismissNotice, useNotices, type Notice } from './notices';
+import { dismissNotice, useNotices, type Notice } from './notify';
 import styles from './Notices.module.css';
 
 const ICONS = { working: LoaderCircle, done: CircleCheck, failed: CircleAlert };
