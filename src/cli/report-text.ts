@@ -1,3 +1,5 @@
+import { counted } from '../core/diagnosis/wording';
+import { UNNAMED_GPU } from '../core/import/imported';
 import { format, formatDuration } from '../shared/format';
 import type { Report } from '../shared/report';
 import { drawAdvice, drawFindings, drawJudgement } from './report/judgements';
@@ -5,9 +7,25 @@ import { drawMeters, peakMeters, timeMeters } from './report/meters';
 import { Page, type Terminal } from './report/page';
 import { plainText } from './terminal';
 
-function drawTitle(page: Page, { job, machine, durationSeconds }: Report): string[] {
-  const subject = job ? `${job.name} (PID ${job.pid})` : 'no job';
-  const parts = ['Stallwatch', subject, formatDuration(durationSeconds * 1000), machine.hostname];
+const MOST_MARKS = 8;
+
+function nameHardware({ gpus }: Report['machine']): string {
+  const [name, ...otherNames] = new Set(gpus.map((gpu) => gpu.name));
+  if (!name || otherNames.length > 0 || name === UNNAMED_GPU)
+    return gpus.length > 0 ? counted(gpus.length, 'GPU') : '';
+  return gpus.length > 1 ? `${gpus.length} × ${name}` : name;
+}
+
+function drawTitle(page: Page, { job, machine, durationSeconds, source }: Report): string[] {
+  const { title, run, log } = source ?? {};
+  const parts = [
+    'Stallwatch',
+    title,
+    run && `Run ${run.number} of ${run.of}`,
+    job ? `${job.name} (PID ${job.pid})` : log ? nameHardware(machine) : 'no job',
+    durationSeconds === null ? 'length unknown' : formatDuration(durationSeconds * 1000),
+    machine.hostname,
+  ];
   const { width, paint } = page;
   return page.paragraph(parts.filter(Boolean).join(' · '), { width, style: paint.dim });
 }
@@ -45,6 +63,24 @@ function asStepTime(seconds: number): string {
   return seconds < 0.01 ? format(seconds * 1000, 'milliseconds') : formatDuration(seconds * 1000);
 }
 
+function describeMarks({ marks = [], startedAt, verdict, source }: Report): string[] {
+  const start = startedAt === null ? (verdict.range?.from ?? 0) : Date.parse(startedAt);
+  const listed = marks
+    .slice(0, MOST_MARKS)
+    .map(({ time, text }) =>
+      source?.times === 'order' ? text : `At ${formatDuration(Math.max(0, time - start))}: ${text}`,
+    );
+  const more = marks.length - MOST_MARKS;
+  return more > 0 ? [...listed, `and ${more} more: see --json`] : listed;
+}
+
+function describeReading({ source }: Report): string[] {
+  const { log, notes = [] } = source ?? {};
+  if (!log) return notes;
+  const rows = `${format(log.rows, 'count')} ${log.rows === 1 ? 'row' : 'rows'}`;
+  return [`${rows} of ${log.format}.`, ...notes];
+}
+
 function notMeasured({ collectors, exit, steps }: Report): string[] {
   const reasons = Object.entries(collectors).flatMap(([id, { state, reason }]) =>
     // Features that a machine simply lacks are no news, except for the GPU.
@@ -80,8 +116,10 @@ export function renderReport(
     page.section('Time', time),
     page.section('Peaks', peaks),
     page.section('Pace', paragraphs(describePace(report))),
+    page.section('Marks', paragraphs(describeMarks(report))),
     page.section('Try', drawAdvice(page, leading, others)),
     [
+      ...page.section('Read', paragraphs(describeReading(report), page.paint.dim)),
       ...page.section('Missing', paragraphs(notMeasured(report), page.paint.dim)),
       ...page.section('Saved', savedTo ? [plainText(savedTo)] : []),
     ],

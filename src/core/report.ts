@@ -1,7 +1,9 @@
+import type { Contents, Run } from '../shared/contents';
 import type { TimeRange } from '../shared/frame';
 import type { Row } from '../shared/history';
 import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Finding, Report, Verdict } from '../shared/report';
+import type { Archive } from './archive/archive';
 import { diagnose } from './diagnosis/diagnose';
 import { endAmong, eventsOfJob } from './diagnosis/observation';
 import { subjectOf } from './diagnosis/subject';
@@ -15,6 +17,7 @@ export interface ReportContext {
   /** The verdict on show, for a snapshot. Without it the whole range is diagnosed. */
   verdict?: Verdict | null;
   findings?: Finding[];
+  times?: Contents['times'];
 }
 
 export function buildReport(
@@ -28,13 +31,18 @@ export function buildReport(
   const rowsFor = (id: string): Row[] => (!id.startsWith('job.') ? rows : job ? jobRows : []);
   const end = endAmong(eventsOfJob(recording, job, range));
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
+  const { times = 'clock' } = context;
+  const durationMs = first && last ? Math.round(last.end - first.start) : 0;
   return {
     format: 1,
-    startedAt: first ? new Date(first.start).toISOString() : null,
-    durationSeconds: first && last ? Math.round(last.end - first.start) / 1000 : 0,
+    startedAt: first && times === 'clock' ? new Date(first.start).toISOString() : null,
+    durationSeconds: times === 'order' ? null : durationMs / 1000,
+    marks: recording
+      .eventsIn(range)
+      .flatMap((event) => (event.kind === 'mark' ? { time: event.time, text: event.text } : [])),
     machine: { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus },
     job: job ? { pid: job.pid, name: job.name, gpuInferred: job.gpuInferred } : null,
-    ...diagnose(recording, range),
+    ...diagnose(recording, range, times !== 'order'),
     ...(context.verdict ? { verdict: context.verdict, findings: context.findings ?? [] } : {}),
     exit: end && { code: end.exitCode, signal: end.signal },
     metrics: Object.fromEntries(
@@ -43,5 +51,25 @@ export function buildReport(
     collectors: context.health,
     steps: summariseSteps(recording, rows),
     trace: null,
+  };
+}
+
+function runAt(runs: Run[], judged: TimeRange | null): NonNullable<Report['source']>['run'] {
+  if (runs.length < 2 || !judged) return null;
+  const overlapping = runs.flatMap(({ span }, index) =>
+    span && span.from < judged.to && span.to > judged.from ? index + 1 : [],
+  );
+  const [number] = overlapping;
+  return number && overlapping.length === 1 ? { number, of: runs.length } : null;
+}
+
+/** The report on a range of anything that was recorded. */
+export function reportOn(archive: Archive, range: TimeRange): Report {
+  const { title, times, runs, notes, log = null } = archive.contents();
+  const { recording, machine, health } = archive.read(range);
+  const report = buildReport(recording, range, { machine, health, times });
+  return {
+    ...report,
+    source: { title, times, run: runAt(runs, report.verdict.range), log, notes },
   };
 }

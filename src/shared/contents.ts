@@ -28,4 +28,6 @@ export interface Contents {
   times: 'clock' | 'elapsed' | 'order';
   /** What was assumed or passed over in reading it, and what it cannot show, as sentences. */
   notes: string[];
+  /** Set for an imported log. */
+  log?: NonNullable<Report['source']>['log'];
 }

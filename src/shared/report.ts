@@ -76,7 +76,23 @@ const findingSchema = z.object({
 export const reportSchema = z.object({
   format: z.literal(1),
   startedAt: z.nullable(z.string()),
-  durationSeconds: z.number(),
+  /** Null for a log without times. */
+  durationSeconds: figure,
+  /** Set where a file or the history was read. */
+  source: z.optional(
+    z.object({
+      title: z.nullable(z.string()),
+      /** `elapsed`: the time of day is unknown. `order`: so is the time between samples. */
+      times: z.enum(['clock', 'elapsed', 'order']),
+      /** Which of several runs was judged, counted from 1. */
+      run: z.nullable(z.object({ number: z.number(), of: z.number() })),
+      /** Of an imported log, whatever the range: its whole rows, and the lines that were none. */
+      log: z.nullable(z.object({ format: z.string(), rows: z.number(), passedOver: z.number() })),
+      /** What was assumed or passed over in reading it, and what it cannot show. */
+      notes: z.array(z.string()),
+    }),
+  ),
+  marks: z.optional(z.array(z.object({ time: z.number(), text: z.string() }))),
   machine: z.object({
     hostname: z.string(),
     system: z.string(),

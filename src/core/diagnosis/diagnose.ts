@@ -35,7 +35,7 @@ function phase(kind: Phase['kind'], rows: Row[]): Phase[] {
 }
 
 /** Judges the steady state of the job that ran longest in this range. */
-export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
+export function diagnose(recording: Recording, range: TimeRange, timed = true): Diagnosis {
   const { job, rows } = subjectOf(recording, range);
   const life = job ? recording.rowsIn(ALL_TIME).filter((row) => isSameProcess(row.job, job)) : rows;
   const startUp = job ? findStartUp(recording, life) : { until: -Infinity, over: true };
@@ -51,10 +51,10 @@ export function diagnose(recording: Recording, range: TimeRange): Diagnosis {
   const pastUntil = (last: Row | undefined): Row[] =>
     life.filter((row) => row.start >= startUp.until && row.end <= (last?.end ?? -Infinity));
 
-  const whole = observe(recording, { job, rows, past: pastUntil(rows.at(-1)) });
+  const whole = observe(recording, { job, rows, timed, past: pastUntil(rows.at(-1)) });
   const judged = tooLittle
     ? whole
-    : observe(recording, { job, rows: steady, past: pastUntil(steady.at(-1)) });
+    : observe(recording, { job, rows: steady, timed, past: pastUntil(steady.at(-1)) });
   const verdicts = tooLittle ? ([startingUp(whole, wholeRun)] as const) : judge(judged);
   return {
     verdict: verdicts[0],

@@ -105,6 +105,7 @@ export function judge(observation: Observation): [Verdict, ...Verdict[]] {
 
 /** A death, then what will run out, soonest first. */
 export function findThreats(observation: Observation): Finding[] {
+  if (observation.timed === false) return [];
   const death = oomKilled(observation);
   const coming = FORECASTS.flatMap((rule) => rule(observation) ?? []).sort(
     (a, b) => (a.etaSeconds ?? 0) - (b.etaSeconds ?? 0),

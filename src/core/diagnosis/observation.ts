@@ -19,6 +19,8 @@ export interface Stretch {
   rows: Row[];
   /** The job's rows from the end of its start-up to the end of this stretch. */
   past: Row[];
+  /** False where only the order of the rows is known, so that no length of time may be stated. */
+  timed?: boolean;
 }
 
 /** What a rule may know. */

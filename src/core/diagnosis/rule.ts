@@ -48,7 +48,8 @@ export interface Loss extends Pick<Verdict, 'cause' | 'lostShare' | 'evidence' |
 
 export function verdictOn(observation: Observation, loss: Loss): Verdict {
   const { cause, lostShare, speedup = null, problem, remedy, evidence, advice } = loss;
-  const recurrence = loss.lostIn ? findRecurrence(observation.rows, loss.lostIn) : null;
+  const { rows, timed = true } = observation;
+  const recurrence = loss.lostIn && timed ? findRecurrence(rows, loss.lostIn) : null;
   const gaps = recurrence
     ? `, in gaps of ${formatDuration(recurrence.gapSeconds * 1000)} every ${formatDuration(recurrence.periodSeconds * 1000)}`
     : '';
