@@ -2,11 +2,12 @@
 // turns. Starting afresh for each turn would measure start-up, so all jobs start together, and
 // Stallwatch's processes are stopped outside their own job's turns.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { mean } from 'simple-statistics';
 import { isAlive } from '../e2e/support/process-tree';
+import { estimateOf } from '../src/core/compare/statistics';
 import type { Benchmark } from './benchmark';
 import { startPythonJob, type PythonJob } from './python-job';
 import type { Stage } from './stage';
-import { mean, meanWithInterval } from './statistics';
 import { RUN } from './subjects';
 
 const MOST_PERCENT = 1;
@@ -71,9 +72,10 @@ export const slowdown: Benchmark = async (stage, settings) => {
   }
   // One value a pair: turns of the same two processes are not independent.
   const lossOf = (figure: keyof Pace) => {
-    const { mean, low, high } = meanWithInterval(
+    const { mean, interval } = estimateOf(
       pairs.map(({ bare, watched }) => 100 * (1 - watched.mean(figure) / bare.mean(figure))),
     );
+    const { low = NaN, high = NaN } = interval ?? {};
     return {
       low,
       high,

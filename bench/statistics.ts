@@ -1,5 +1,3 @@
-import jStat from 'jstat';
-
 export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
@@ -19,10 +17,4 @@ export function slope(points: { x: number; y: number }[]): number {
   return (
     sum(points.map(({ x, y }) => (x - centre) * y)) / sum(points.map(({ x }) => (x - centre) ** 2))
   );
-}
-
-/** The mean of independent values, and its 95% confidence interval by Student's t. */
-export function meanWithInterval(values: number[]): { mean: number; low: number; high: number } {
-  const [low, high] = jStat.tci(mean(values), 0.05, values);
-  return { mean: mean(values), low, high };
 }

@@ -12,6 +12,8 @@ export interface Run {
   exit: Report['exit'];
   /** From the job's start to its end, where its parent saw both. */
   wallSeconds: number | null;
+  /** The signal that asked `run` to stop before the job had ended, whatever its exit. */
+  interruptedBy?: string;
   /** False while it is being written, and for good if its recorder was killed. */
   closed: boolean;
 }

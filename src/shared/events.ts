@@ -33,6 +33,10 @@ export interface EndEvent {
   exitCode: number | null;
   /** Such as "SIGKILL". */
   signal: string | null;
+  /** From its start to its end, on a monotonic clock. Only its parent knows. */
+  wallMs?: number;
+  /** The signal that asked `run` to stop meanwhile. The job may have caught it and exited 0. */
+  interruptedBy?: string;
 }
 
 export interface MarkEvent {

@@ -7,11 +7,11 @@ import { meanOf, summarise } from '../recording/summary';
 type Steps = NonNullable<Report['steps']>;
 
 /** What a rate adds up to. Folding rows keeps this exactly. */
-function totalOf(samples: readonly Sample[]): number {
+export function totalOf(samples: readonly Sample[]): number {
   return samples.reduce((sum, { mean, knownMs }) => sum + (mean * knownMs) / 1000, 0);
 }
 
-function stepSeconds(recording: Recording, rows: readonly Row[]): Steps['seconds'] {
+export function stepSeconds(recording: Recording, rows: readonly Row[]): Steps['seconds'] {
   const total = (id: MetricId): number => totalOf(recording.samples(id, rows));
   const timed = total('job.stepsTimed');
   const slowestMs = summarise(recording.samples('job.stepTimeMax', rows)).max;

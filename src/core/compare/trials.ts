@@ -1,0 +1,89 @@
+import type { Basis, ComparedRun } from '../../shared/comparison';
+import type { Run } from '../../shared/contents';
+import type { Report } from '../../shared/report';
+import type { Archive } from '../archive/archive';
+import { buildReport } from '../report';
+import { failureOf, figuresOf, NO_FIGURES } from './run-figures';
+import { findStraggler } from './statistics';
+
+export interface NamedArchive {
+  /** The file's name, without its folder. */
+  file: string;
+  archive: Archive;
+}
+
+/** One run of a side, with all that is known of it. */
+export interface Trial extends ComparedRun {
+  /** Such as "run 2 of before.stall". */
+  name: string;
+  standing: 'counts' | 'failed' | 'empty' | 'repeated' | 'straggler';
+  source: Run;
+  /** Null where it holds no sample. */
+  report: Report | null;
+  /** The same for a run and for its copy in another file. */
+  identity: string;
+}
+
+export const SIDES = ['before', 'after'] as const;
+export type Sides<Each> = Record<(typeof SIDES)[number], Each>;
+
+export const counting = (trials: Trial[]): Trial[] =>
+  trials.filter(({ standing }) => standing === 'counts');
+
+function measure(archive: Archive, { span, wallSeconds }: Run): Pick<Trial, 'figures' | 'report'> {
+  if (!span) return { report: null, figures: { ...NO_FIGURES, wallSeconds } };
+  const { recording, machine, health } = archive.read(span);
+  const report = buildReport(recording, span, { machine, health });
+  return { report, figures: { wallSeconds, ...figuresOf(recording, span, report) } };
+}
+
+function trialsIn({ file, archive }: NamedArchive, fileIndex: number): Trial[] {
+  const { runs } = archive.contents();
+  return runs.map((source, index) => {
+    const { report, figures } = measure(archive, source);
+    const failure = failureOf(source, report);
+    const isEmpty = !report && figures.wallSeconds === null;
+    return {
+      file,
+      fileIndex,
+      run: index + 1,
+      range: source.span,
+      excluded: failure ?? (isEmpty ? 'it holds no sample' : null),
+      figures,
+      name: runs.length > 1 ? `run ${index + 1} of ${file}` : file,
+      standing: failure ? 'failed' : isEmpty ? 'empty' : 'counts',
+      source,
+      report,
+      // A log with no times has no other mark of its own than its figures.
+      identity: JSON.stringify(
+        source.wallSeconds === null
+          ? [source.span, report?.metrics]
+          : [source.span, source.wallSeconds],
+      ),
+    };
+  });
+}
+
+/** Counting a run twice would make the noise look smaller than it is. */
+export function trialsOf(files: NamedArchive[]): Trial[] {
+  const seen = new Set<string>();
+  return files.flatMap(trialsIn).map((trial) => {
+    if (seen.has(trial.identity))
+      return { ...trial, standing: 'repeated', excluded: 'it was given more than once' };
+    seen.add(trial.identity);
+    return trial;
+  });
+}
+
+export function withoutStraggler(trials: Trial[], basis: Basis): Trial[] {
+  const timed = counting(trials).filter(({ figures }) => figures[basis] !== null);
+  const times = timed.map(
+    ({ figures }) => (figures[basis] as number) ** (basis === 'wallSeconds' ? 1 : -1),
+  );
+  const straggler = timed[findStraggler(times)];
+  return trials.map((trial) =>
+    trial === straggler
+      ? { ...trial, standing: 'straggler', excluded: 'it was far slower than the others' }
+      : trial,
+  );
+}
