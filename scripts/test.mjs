@@ -5,7 +5,12 @@ import { run, runTool, say, script } from './run.mjs';
 import { displayNeeds, ensureElectron } from './setup/app.mjs';
 import { ensureDependencies } from './setup/dependencies.mjs';
 import { ensurePythonEnvironment, ensurePyTorch } from './setup/python.mjs';
-import { COMPILER_NEEDS, ensureSystemPackages, LOAD_NEEDS } from './setup/system-packages.mjs';
+import {
+  BROWSER_NEEDS,
+  COMPILER_NEEDS,
+  ensureSystemPackages,
+  LOAD_NEEDS,
+} from './setup/system-packages.mjs';
 
 const PYTHON_FOLDERS = ['lab', 'bench', 'test'];
 
@@ -36,7 +41,7 @@ const STAGES = {
     runTool('vitest', ['run', ...args]);
   },
   async e2e(args) {
-    ensureElectron(displayNeeds());
+    ensureElectron([...displayNeeds(), ...BROWSER_NEEDS]);
     await prepareTests();
     runTool('playwright', ['test', ...args]);
   },
@@ -49,7 +54,8 @@ script(async () => {
     throw new Error(`No stage is named ${only}: use ${Object.keys(STAGES).join(', ')}.`);
   }
   // All at once and first, so that someone without root is given one command, not several.
-  if (!only) ensureElectron([...displayNeeds(), ...COMPILER_NEEDS, ...LOAD_NEEDS]);
+  if (!only)
+    ensureElectron([...displayNeeds(), ...BROWSER_NEEDS, ...COMPILER_NEEDS, ...LOAD_NEEDS]);
   ensureDependencies();
 
   const failed = [];
