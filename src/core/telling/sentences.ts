@@ -23,7 +23,7 @@ export function titleOf({ job, machine, durationSeconds, source }: Report): stri
   return parts.filter(Boolean).join(' · ');
 }
 
-export function endingOf({ exit }: Report): { text: string; failed: boolean } | null {
+export function endingOf({ exit }: Pick<Report, 'exit'>): { text: string; failed: boolean } | null {
   if (!exit) return null;
   const failure = exit.signal
     ? `The job was killed by ${exit.signal}.`

@@ -1,0 +1,60 @@
+import type { Report, Verdict } from '../../shared/report';
+import { deviceNames, PrivateDevices } from './devices';
+import type { User } from './people';
+import { privateHealth } from './private-archive';
+import { Scrubber } from './scrub';
+
+/** What stands between a rival's program and its PID. */
+const RIVALS_SCRIPT = /(?<=^\S+) .*?(?= \(PID \d+\))/s;
+
+type Words = Pick<Verdict, 'headline' | 'evidence' | 'advice'> & { cause: string };
+
+/** For a report that was not made from a `PrivateArchive`, such as the one on show in the window. */
+export function privateReport(report: Report, user: User): Report {
+  const { machine, job, source, marks, metrics, collectors } = report;
+  const known = deviceNames(Object.keys(metrics));
+  const texts = [
+    ...known,
+    ...(marks ?? []).map(({ text }) => text),
+    ...(source ? [source.title ?? '', ...source.notes] : []),
+    ...Object.values(collectors).map(({ reason }) => reason ?? ''),
+  ];
+  const scrub = new Scrubber(user, [], texts);
+  const devices = new PrivateDevices(scrub, known);
+
+  function reword<Judgement extends Words>(judgement: Judgement): Judgement {
+    const { cause, headline, evidence, advice } = judgement;
+    return {
+      ...judgement,
+      headline: scrub.prose(
+        cause === 'contention' ? headline.replace(RIVALS_SCRIPT, '') : headline,
+      ),
+      evidence: evidence.map(({ text, metrics }) => ({
+        text: scrub.prose(text),
+        metrics: metrics.map((id) => devices.metric(id)),
+      })),
+      advice: advice.map(({ text, fix }) => ({
+        text: scrub.prose(text),
+        fix: fix && scrub.prose(fix),
+      })),
+    };
+  }
+
+  return {
+    ...report,
+    source: source && {
+      ...source,
+      title: source.title && scrub.text(source.title),
+      notes: source.notes.map((note) => scrub.prose(note)),
+    },
+    marks: marks?.map(({ time, text }) => ({ time, text: scrub.text(text) })),
+    machine: { ...machine, hostname: scrub.hostname(machine.hostname) },
+    job: job && { ...job, name: scrub.text(job.name) },
+    verdict: reword(report.verdict),
+    findings: report.findings.map(reword),
+    metrics: Object.fromEntries(
+      Object.entries(metrics).map(([id, summary]) => [devices.metric(id), summary]),
+    ),
+    collectors: privateHealth(collectors, scrub) as Report['collectors'],
+  };
+}
