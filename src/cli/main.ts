@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { parseMonitorFlags, UsageError } from '../node/flags';
+import type { ExportFlags } from './export-command';
 import { takeOwnName } from './own-name';
 import type { RecordFlags } from './record';
 import type { ReportFlags } from './report-command';
@@ -45,6 +46,15 @@ function withMonitorFlags(command: Command): Command {
     .option('--container <id>', 'watch this container, by id or name')
     .option('--no-job', 'watch the machine only')
     .option('--root <dir>', 'read DIR/proc and DIR/sys');
+}
+
+function withInputFlags(command: Command): Command {
+  return command
+    .option('--from <time>', 'start here: an ISO time, or an offset such as 90s')
+    .option('--to <time>', 'end here: an ISO time, or an offset such as 5m')
+    .option('--run <number>', 'take this one of several runs, counted from 1')
+    .option('--columns <names>', 'what the columns of a log hold, separated by commas')
+    .option('--interval <time>', 'time between the samples of a log that has no times');
 }
 
 const program = new Command('stallwatch')
@@ -122,6 +132,17 @@ program
   .action(async (files: string[], _, command: Command) => {
     const { report } = await import('./report-command');
     report(files, flagsOf<ReportFlags>(command));
+  });
+
+withInputFlags(program.command('export'))
+  .description('Write a recording or a log in a format to share, without what is private')
+  .usage('FILE --out NAME.EXT [options]')
+  .argument('<file...>', 'a .stall file, or a log')
+  .option('--out <file>', 'a new .html, .md, .json, .csv, .csv.gz, .trace.json or .stall file')
+  .option('--force', 'replace that file, unless it is a recording')
+  .action(async (files: string[], _, command: Command) => {
+    const { exportFile } = await import('./export-command');
+    await exportFile(files, flagsOf<ExportFlags>(command));
   });
 
 program.parseAsync().catch((error: unknown) => {
