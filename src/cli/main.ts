@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { parseMonitorFlags, UsageError } from '../node/flags';
+import { parseAppArguments, UsageError } from '../node/flags';
 import type { ExportFlags } from './export-command';
 import { takeOwnName } from './own-name';
 import type { RecordFlags } from './record';
@@ -75,14 +75,11 @@ const program = new Command('stallwatch')
   });
 
 withMonitorFlags(program)
-  .allowExcessArguments()
+  .argument('[file...]', 'recordings or logs to open in the app')
   .action(async () => {
-    const [stray] = program.args;
-    if (stray !== undefined)
-      throw new UsageError(`There is no command ${JSON.stringify(stray)}. See stallwatch --help.`);
     const { openApp } = await import('./open-app');
     const args = process.argv.slice(2);
-    parseMonitorFlags(args);
+    parseAppArguments(args);
     process.exitCode = await openApp(args);
   });
 

@@ -1,6 +1,6 @@
 import { app, session } from 'electron';
 import { join } from 'node:path';
-import { parseMonitorFlags } from '../node/flags';
+import { parseAppArguments } from '../node/flags';
 import { Monitor } from '../node/monitor';
 import type { Update } from '../shared/api';
 import { registerAppScheme, serveBundle } from './app-protocol';
@@ -14,7 +14,7 @@ import { openWindow } from './window';
 const EXIT_MISUSE = 2;
 
 async function start(): Promise<void> {
-  const flags = parseMonitorFlags(process.argv.slice(1));
+  const flags = parseAppArguments(process.argv.slice(1), { hasScript: process.defaultApp }).flags;
   // Started from a script rather than a package, the app would share Electron's own profile.
   app.setName('Stallwatch');
   // Windows shows notifications only from an app that has an id.

@@ -1,5 +1,6 @@
+import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
-import { parseDuration, parseMonitorFlags } from './flags';
+import { parseAppArguments, parseDuration } from './flags';
 
 it.each([
   ['250ms', 250],
@@ -19,16 +20,20 @@ it.each(['', '0', '-5s', '1,5s', '1.2.3', '5 parsecs', '1e3', 's'])(
   },
 );
 
-it('finds our flags among Chromium’s', () => {
-  expect(
-    parseMonitorFlags([
-      '--no-sandbox',
-      'main.cjs',
-      '--user-data-dir=/x',
-      '--interval=200ms',
-      '--pid',
-      '7',
-    ]),
-  ).toEqual({ root: '/', intervalMs: 200, jobChoice: { mode: 'pid', pid: 7 } });
-  expect(parseMonitorFlags(['--no-job']).jobChoice).toEqual({ mode: 'none' });
+it('finds our flags and files among Chromium’s', () => {
+  const file = fileURLToPath(import.meta.url);
+  const argv = ['--no-sandbox', '--user-data-dir=/x', 'main.cjs', '--interval=200ms', '--pid', '7'];
+  expect(parseAppArguments([...argv, file, import.meta.url], { hasScript: true })).toEqual({
+    flags: { root: '/', intervalMs: 200, jobChoice: { mode: 'pid', pid: 7 } },
+    given: ['interval', 'pid'],
+    files: [file, file],
+  });
+  expect(parseAppArguments(['--no-job']).flags.jobChoice).toEqual({ mode: 'none' });
+});
+
+it.each([
+  ['recrod', 'no command or file "recrod"'],
+  ['.', 'not a file'],
+])('refuses to open %j', (word, cause) => {
+  expect(() => parseAppArguments([word])).toThrow(cause);
 });

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { formatDuration } from '../shared/format';
 import { DEFAULT_INTERVAL_MS, MAX_INTERVAL_MS, MIN_INTERVAL_MS } from '../shared/frame';
@@ -139,22 +140,42 @@ export function checkMonitorFlags(raw: RawMonitorFlags): MonitorFlags {
   };
 }
 
-/** For the app, whose command line also holds Chromium's switches. */
-export function parseMonitorFlags(argv: string[]): MonitorFlags {
+function checkFile(word: string): string {
+  // File managers pass URLs.
+  const path = resolve(word.startsWith('file://') ? fileURLToPath(word) : word);
+  const quoted = JSON.stringify(word);
+  if (!existsSync(path))
+    throw new UsageError(`There is no command or file ${quoted}. See stallwatch --help.`);
+  if (!statSync(path).isFile())
+    throw new UsageError(`${quoted} is not a file. Name a recording or a log.`);
+  return path;
+}
+
+export interface AppArguments {
+  flags: MonitorFlags;
+  /** The names of the flags that were given. */
+  given: string[];
+  /** To open, as absolute paths. */
+  files: string[];
+}
+
+/** For the app, whose command line also holds Chromium's switches, and in a checkout its script. */
+export function parseAppArguments(argv: string[], { hasScript = false } = {}): AppArguments {
   const text = { type: 'string' } as const;
-  const { values } = parseArgs({
-    args: argv,
-    strict: false,
-    options: { root: text, interval: text, pid: text, container: text, data: text },
-  });
-  const given = (name: string): string | undefined =>
+  const options = { root: text, interval: text, pid: text, container: text, data: text };
+  const { values, positionals } = parseArgs({ args: argv, strict: false, options });
+  const valueOf = (name: string): string | undefined =>
     values[name] === true ? '' : (values[name] as string | undefined);
-  return checkMonitorFlags({
-    root: given('root'),
-    interval: given('interval'),
-    pid: given('pid'),
-    container: given('container'),
-    data: given('data'),
-    noJob: 'no-job' in values,
-  });
+  return {
+    files: positionals.slice(hasScript ? 1 : 0).map(checkFile),
+    given: [...Object.keys(options), 'no-job'].filter((name) => name in values),
+    flags: checkMonitorFlags({
+      root: valueOf('root'),
+      interval: valueOf('interval'),
+      pid: valueOf('pid'),
+      container: valueOf('container'),
+      data: valueOf('data'),
+      noJob: 'no-job' in values,
+    }),
+  };
 }
