@@ -19,7 +19,7 @@ export interface MonitorOptions {
   jobChoice: JobChoice;
   /** The data set's folder, where the user has named it. */
   dataPath?: string;
-  /** `window` judges each frame as it comes. `file` lists the job's processes instead, to be stored. */
+  /** `window` judges each frame as it comes. `file` only records, and never changes a chosen job. */
   feeds: 'window' | 'file';
   /** Adds figures that the sampler cannot know, before the frame is recorded. */
   amend?(frame: Frame): void;
@@ -30,9 +30,9 @@ export interface MonitorOptions {
 
 /** The engine: keeps the sampler and GPU reader alive, records their frames and judges them. */
 export class Monitor {
-  readonly recording = new Recording();
+  recording = new Recording();
   state: LiveState;
-  private readonly liveDiagnosis = new LiveDiagnosis();
+  private liveDiagnosis = new LiveDiagnosis();
   private readonly watchdog: NodeJS.Timeout;
   private sampler: Child<SamplerRequest> | null = null;
   private nvml: NvmlSupervisor | null = null;
@@ -75,6 +75,25 @@ export class Monitor {
     this.configureSampler();
   }
 
+  addMark(time: number, text: string): void {
+    const events = [{ kind: 'mark', time, text } as const];
+    this.recording.addEvents(events);
+    this.publish({ events });
+  }
+
+  removeMark(time: number, text: string): void {
+    this.recording.removeMark(time, text);
+    this.publish({ history: this.recording.toHistory() });
+  }
+
+  /** Drops all that was recorded, and what was concluded from it. */
+  forget(): void {
+    this.recording = new Recording();
+    this.liveDiagnosis = new LiveDiagnosis();
+    const state = { verdict: null, findings: [], phases: [] };
+    this.publish({ history: this.recording.toHistory(), state });
+  }
+
   /** Asks for a frame that covers the time since the last one. */
   flush(): void {
     this.sampler?.send({ type: 'flush' });
@@ -94,7 +113,7 @@ export class Monitor {
       intervalMs,
       jobChoice,
       watchProcesses: this.watchingProcesses,
-      listJob: this.options.feeds === 'file',
+      unattended: this.options.feeds === 'file',
       dataPath: this.options.dataPath,
     };
     this.sampler?.send({ type: 'configure', root: this.options.root, settings });

@@ -33,7 +33,7 @@ export interface Update {
   state?: Partial<LiveState>;
   /** Sent about once a second, while `watchProcesses` is on. */
   processes?: ProcessList;
-  /** The job's own processes with secrets masked, every few seconds, for a monitor that was asked to list them. */
+  /** The job's own processes with secrets masked, every few seconds, to be stored. */
   jobProcesses?: ProcessRow[];
   /** The user has clicked a notification about this time, or else about the present. */
   openDiagnosis?: { range?: TimeRange };

@@ -54,6 +54,8 @@ export interface HistoryStatus {
   bytes: number;
   /** The data folder, which holds the history and the saved recordings. */
   folder: string;
+  /** False in a window that keeps none: one with `--root`, or a second one. */
+  kept: boolean;
   /** Why it is not being saved just now, as a sentence. */
   fault: string | null;
 }
@@ -93,7 +95,7 @@ export interface LibraryRequests {
   removeMark(mark: MarkAt): Promise<Outcome<null>>;
   /** Not for the history. An empty title takes the name away. */
   nameRecording(what: { id: RecordingId; title: string }): Promise<Outcome<null>>;
-  /** Deletes a saved one, takes an outside one off the list, and empties the history. */
+  /** Moves a saved one to the trash, or deletes it where there is none; takes an outside one off the list, and empties the history. */
   removeRecording(id: RecordingId): Promise<Outcome<null>>;
   revealRecording(id: RecordingId): Promise<void>;
   /** Copies a range into a new recording in the data folder. */

@@ -13,7 +13,7 @@ export function sampleLive(job: number | undefined | JobChoice, intervalMs = 200
   const sampler = new Sampler(
     openLinuxSource(new LocalFiles('/')),
     process.pid,
-    { intervalMs, jobChoice, watchProcesses: false, listJob: true },
+    { intervalMs, jobChoice, watchProcesses: false, unattended: true },
     (output) => outputs.push(output),
   );
   onTestFinished(() => sampler.close());

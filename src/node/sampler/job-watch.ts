@@ -72,7 +72,7 @@ export class JobWatch {
     if (earlier) watched.add(earlier.root.pid);
     if (choice.mode === 'pid') watched.add(choice.pid);
     // A recording of a chosen job needs other processes only to name a rival or a GPU's user.
-    const picking = !settings.listJob || settings.watchProcesses || choice.mode === 'auto';
+    const picking = !settings.unattended || settings.watchProcesses || choice.mode === 'auto';
     const wide = picking || earlier?.rivals.worthSeeking || !!this.gpu?.unresolved.length;
     const ended = this.table.update(
       this.source.processes.scan({

@@ -6,8 +6,8 @@ export interface SamplerSettings {
   intervalMs: number;
   jobChoice: JobChoice;
   watchProcesses: boolean;
-  /** Send `jobProcesses`. */
-  listJob?: boolean;
+  /** Nobody is there to pick another job, so a chosen one is all that matters. */
+  unattended?: boolean;
   /** The data set's folder, where the user has named it. */
   dataPath?: string;
 }

@@ -107,12 +107,11 @@ export class Sampler {
     const output: SamplerOutput = {};
     const jobs = this.jobWatch();
     if (jobs) {
-      const { watchProcesses, listJob } = this.settings;
       let surveyed = false;
       run('processes', () => (surveyed = jobs.scan(draft, this.settings, instant.wallMs)));
       run('job', () => jobs.measure(draft, instant.wallMs));
-      if (surveyed && watchProcesses) output.processes = jobs.list();
-      if (surveyed && listJob) output.jobProcesses = jobs.listJob(nowMs);
+      if (surveyed && this.settings.watchProcesses) output.processes = jobs.list();
+      if (surveyed) output.jobProcesses = jobs.listJob(nowMs);
       output.events = jobs.takeEvents();
     }
     const job = jobs?.job ?? null;
@@ -132,7 +131,7 @@ export class Sampler {
     });
     if (jobs?.choiceIsGone) {
       // A recording of one job must not go on with a stranger in its place.
-      const jobChoice = { mode: this.settings.listJob ? 'none' : 'auto' } as const;
+      const jobChoice = { mode: this.settings.unattended ? 'none' : 'auto' } as const;
       this.settings = { ...this.settings, jobChoice };
       jobs.choose(jobChoice);
       output.state = { ...output.state, jobChoice: { mode: 'auto' } };
