@@ -30,6 +30,7 @@ describe.skipIf(!linux)('starting a job', () => {
       '--json -': 'stdout belongs to the job',
       '--step-pattern "("': 'not a regular expression',
       '--interval 1ms': 'out of range',
+      '--repeat 0': 'not a number of runs',
       '--pid 1': 'unknown option',
     };
     const script = Object.keys(refusals).map((flags) => `stallwatch run ${flags} -- touch ran`);
@@ -152,12 +153,13 @@ describe.skipIf(!linux)('a job’s redirected output', () => {
 describe.skipIf(!linux)('the relay for Windows, run here', () => {
   it('passes on input, both streams and the status, and does not wait for a leftover', async () => {
     const relay = `
-      import { startPortableJob } from ${JSON.stringify(join(ROOT, 'src/node/relay/portable-job'))};
+      import { openPortableRelay } from ${JSON.stringify(join(ROOT, 'src/node/relay/portable-job'))};
       let seen = 0;
-      startPortableJob(process.argv.slice(2), (_, bytes) => (seen += bytes.length)).then(async (job) => {
+      const relay = openPortableRelay(process.argv.slice(2));
+      relay.start((_, bytes) => (seen += bytes.length)).then(async (job) => {
         await job.drained;
         console.error(seen);
-        job.exitLike(await job.exited);
+        relay.exitLike(await job.exited);
       });`;
     const run = inShell(
       `head -c 1000000 /dev/urandom > in

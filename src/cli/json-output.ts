@@ -13,10 +13,19 @@ function holdsOutput(file: fs.Stats): boolean {
   return file.isFile() && streams.some(({ dev, ino }) => dev === file.dev && ino === file.ino);
 }
 
-/** Checks the destination now, so that a long recording is not made for nothing. */
+function isSameFile(first: string, second: string): boolean {
+  const place = (path: string): string =>
+    fs.existsSync(path) ? fs.realpathSync(path) : resolve(path);
+  return place(first) === place(second);
+}
+
+/**
+ * Checks the destination now, so that a long recording is not made for nothing. `kept` are the
+ * recordings and logs that the command reads or writes.
+ */
 export function prepareJsonOutput(
   path: string,
-  out?: string,
+  kept: string | string[] = [],
   spare: 'stdout' | 'stderr' = 'stdout',
 ): (value: unknown) => void {
   const serialise = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -25,7 +34,7 @@ export function prepareJsonOutput(
     throw new UsageError(
       `--json ${JSON.stringify(path)} names no file. Write it like report.json.`,
     );
-  if (isRecording(path) || (out !== undefined && resolve(out) === resolve(path)))
+  if (isRecording(path) || [kept].flat().some((other) => isSameFile(other, path)))
     throw new UsageError(
       `--json ${JSON.stringify(path)} would replace a recording. Give it a name like report.json.`,
     );

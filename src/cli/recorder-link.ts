@@ -1,13 +1,14 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import type { JobExit, OutputTap } from '../node/relay/job';
+import type { OutputTap } from '../node/relay/job';
 import { JOB_SIGNALS } from '../node/relay/job-signals';
 import { OutputCopy } from '../node/relay/output-copy';
-import type { Report } from '../shared/report';
 import type {
+  Judged,
   RecorderReply,
   RecorderRequest,
   RecorderSettings,
+  RunEnd,
   StartedJob,
 } from './recorder-protocol';
 
@@ -15,7 +16,7 @@ import type {
 const REPORT_TIMEOUT_MS = 30_000;
 
 export interface Outcome {
-  report: Report | null;
+  judged: Judged | null;
   savedTo: string | undefined;
   /** One line on what went wrong. */
   fault: string | null;
@@ -64,6 +65,7 @@ class RecorderProcess {
     );
     const ending = await Promise.race([this.ending, silence]);
     if (ending.type === 'failure') this.child?.kill('SIGKILL');
+    else if (this.child?.connected) this.child.disconnect();
     return ending;
   }
 }
@@ -92,7 +94,7 @@ export class RecorderLink {
     recorder.send({ type: 'record', settings: this.settings, job });
   }
 
-  async finish(exit: JobExit): Promise<Outcome> {
+  async finish(exit: RunEnd): Promise<Outcome> {
     const { recorder, job } = this.started as NonNullable<typeof this.started>;
     this.sendOutput();
     const ending = await recorder.conclude({ type: 'end', exit });
@@ -101,10 +103,10 @@ export class RecorderLink {
 
     const salvage =
       path && (await new RecorderProcess().conclude({ type: 'salvage', path, job, exit }));
-    const report = salvage && salvage.type === 'report' ? salvage.report : null;
-    const rest = report ? 'The report covers the time until then.' : 'There is no report.';
+    const judged = salvage && salvage.type === 'report' ? salvage.judged : null;
+    const rest = judged ? 'The report covers the time until then.' : 'There is no report.';
     return {
-      report,
+      judged,
       savedTo: path,
       fault: `The recorder ${ending.how}, which did not affect the job. ${rest}`,
     };

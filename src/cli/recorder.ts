@@ -1,21 +1,28 @@
 import { basename, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Excerpt } from '../core/archive/archive';
+import { failureOf, figuresOf } from '../core/compare/run-figures';
 import { jobName } from '../core/job/programs';
 import { buildReport } from '../core/report';
 import { StepReader } from '../core/steps/step-reader';
 import { forkChild } from '../node/fork-child';
 import { Monitor } from '../node/monitor';
-import type { JobExit } from '../node/relay/job';
 import type { CopiedOutput } from '../node/relay/output-copy';
 import { launchSamplerInProcess } from '../node/sampler/serve';
-import { readRecordingFile } from '../node/store/reader';
+import { openRecordingFile } from '../node/store/reader';
 import { createRecordingFile, type RecordingFile } from '../node/store/writer';
 import type { Update } from '../shared/api';
 import type { EndEvent } from '../shared/events';
-import { ALL_TIME, type Frame } from '../shared/frame';
+import { ALL_TIME, type Frame, type TimeRange } from '../shared/frame';
 import type { Job } from '../shared/processes';
-import type { RecorderReply, RecorderSettings, StartedJob } from './recorder-protocol';
+import type {
+  Judged,
+  RecorderReply,
+  RecorderSettings,
+  RunEnd,
+  StartedJob,
+} from './recorder-protocol';
 
 /** How long before a frame its output should arrive. */
 const OUTPUT_LEAD_MS = 30;
@@ -30,8 +37,21 @@ function describe({ pid, command }: StartedJob): Job {
   return { pid, startTime: 0, name, gpuInferred: false };
 }
 
-function endEvent(job: Job, { time, exitCode, signal }: JobExit): EndEvent {
-  return { kind: 'end', time, job, exitCode, signal };
+function endEvent(
+  job: Job,
+  { time, exitCode, signal, wallSeconds, interruptedBy }: RunEnd,
+): EndEvent {
+  return { kind: 'end', time, job, exitCode, signal, wallSeconds, interruptedBy };
+}
+
+function judge({ recording, machine, health }: Excerpt, range: TimeRange, end: RunEnd): Judged {
+  const { exitCode: code, signal, wallSeconds, interruptedBy } = end;
+  const report = buildReport(recording, range, { machine, health });
+  return {
+    report,
+    figures: { wallSeconds, ...figuresOf(recording, range, report) },
+    excluded: failureOf({ exit: { code, signal }, interruptedBy }, report),
+  };
 }
 
 /** Watches the job of one `run`, keeps its file and makes its report. */
@@ -55,7 +75,7 @@ export class Recorder {
     reply({ type: 'want-output', atMs: Date.now() });
     const { command } = started;
     try {
-      this.file = createRecordingFile({ path: settings.out, command });
+      this.file = createRecordingFile({ path: settings.out, command, append: settings.append });
     } catch (error) {
       // The job is running by now, and it or another run has taken the name or the folder.
       this.fault = `${(error as Error).message} The data folder was used instead.`;
@@ -87,7 +107,7 @@ export class Recorder {
     this.reply({ type: 'want-output', atMs: this.nextOutputTime() });
   }
 
-  async finish(exit: JobExit): Promise<RecorderReply> {
+  async finish(exit: RunEnd): Promise<RecorderReply> {
     // A killed job's last line may be cut within its counter.
     if (!exit.signal) this.steps.end(exit.time);
     // Only a frame taken after the end can tell that it was an OOM kill.
@@ -105,8 +125,8 @@ export class Recorder {
     this.file.accept({ events });
     await this.close();
     const { machine, health } = monitor.state;
-    const report = buildReport(monitor.recording, ALL_TIME, { machine, health });
-    return { type: 'report', report, fault: this.fault };
+    const judged = judge({ recording: monitor.recording, machine, health }, ALL_TIME, exit);
+    return { type: 'report', judged, fault: this.fault };
   }
 
   close(): Promise<void> {
@@ -134,10 +154,13 @@ export class Recorder {
 }
 
 /** The report from what a dead recorder's file holds. */
-export function salvage(path: string, started: StartedJob, exit: JobExit): RecorderReply {
-  const { recording, machine, health } = readRecordingFile(path);
-  const job = recording.rowsIn(ALL_TIME).findLast((row) => row.job)?.job ?? describe(started);
+export function salvage(path: string, started: StartedJob, exit: RunEnd): RecorderReply {
+  const archive = openRecordingFile(path);
+  const span = archive.contents().runs.at(-1)?.span ?? { from: exit.time, to: exit.time };
+  const range = { from: span.from, to: Infinity };
+  const excerpt = archive.read(range);
+  const { recording } = excerpt;
+  const job = recording.rowsIn(range).findLast((row) => row.job)?.job ?? describe(started);
   recording.addEvents([endEvent(job, exit)]);
-  const report = buildReport(recording, ALL_TIME, { machine, health });
-  return { type: 'report', report, fault: null };
+  return { type: 'report', judged: judge(excerpt, range, exit), fault: null };
 }

@@ -1,14 +1,13 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { parseStepPattern } from '../core/steps/step-pattern';
 import { checkMonitorFlags, UsageError } from '../node/flags';
-import { StartError, type StartJob } from '../node/relay/job';
+import type { OpenRelay } from '../node/relay/job';
 import { checkRecordingPath } from '../node/store/paths';
 import type { Report } from '../shared/report';
 import { prepareJsonOutput } from './json-output';
 import { takeOwnName } from './own-name';
-import { RecorderLink, type Outcome } from './recorder-link';
 import type { RecorderSettings } from './recorder-protocol';
-import { asWarning, warn } from './warn';
+import { Series } from './run/series';
+import { asWarning } from './warn';
 
 export interface RunFlags {
   out?: string;
@@ -16,13 +15,17 @@ export interface RunFlags {
   interval?: string;
   data?: string;
   stepPattern?: string;
+  repeat?: string;
 }
 
-/** The last steps are in the last output, but the recording must not wait for a slow reader of it. */
-const LAST_OUTPUT_WAIT_MS = 200;
+const MOST_RUNS = 1000;
 
-/** Until then a signal is taken to be meant for the job, as from a Ctrl-C pressed several times. */
-const INTERRUPTIBLE_AFTER_MS = 2000;
+function checkRepeat({ repeat = '1' }: RunFlags): number {
+  if (/^[1-9]\d*$/.test(repeat) && Number(repeat) <= MOST_RUNS) return Number(repeat);
+  throw new UsageError(
+    `--repeat ${JSON.stringify(repeat)} is not a number of runs. Give a whole number from 1 to ${MOST_RUNS}.`,
+  );
+}
 
 function checkSettings({ out, interval, data, stepPattern }: RunFlags): RecorderSettings {
   const { intervalMs, dataPath } = checkMonitorFlags({ interval, data });
@@ -37,26 +40,32 @@ function checkJson({ json, out }: RunFlags): ((report: Report) => void) | undefi
   return json === undefined ? undefined : prepareJsonOutput(json, out, 'stderr');
 }
 
-async function jobStarter(): Promise<StartJob> {
+async function relayOpener(): Promise<OpenRelay> {
   return process.platform === 'win32'
-    ? (await import('../node/relay/portable-job')).startPortableJob
-    : (await import('../node/relay/posix/posix-job')).startPosixJob;
+    ? (await import('../node/relay/portable-job')).openPortableRelay
+    : (await import('../node/relay/posix/posix-job')).openPosixRelay;
 }
 
 /** Whatever fails here, the exit status is still the job's. */
 async function present(
-  { report, savedTo, fault }: Outcome,
-  losses: string[],
+  series: Series,
   writeJson: ((report: Report) => void) | undefined,
 ): Promise<void> {
-  const notes = [...losses, ...(fault ? [fault] : [])];
+  const { report, savedTo, planned } = series;
+  const notes = [...series.notes];
   let text = '';
   try {
     if (report) {
       // Only now, since the colour library opens stdout as it loads.
       const { renderReport } = await import('./report-text');
-      text = `\n${renderReport(report, process.stderr, { savedTo })}`;
-      writeJson?.(report);
+      if (planned === 1) {
+        text = `\n${renderReport(report, process.stderr, { savedTo })}`;
+        writeJson?.(report);
+      } else {
+        const { renderRuns } = await import('./run/summary');
+        text = `\n${renderReport(report, process.stderr)}\n${renderRuns(series, process.stderr)}`;
+        writeJson?.({ ...report, runs: series.runs });
+      }
     }
   } catch (error) {
     notes.push((error as Error).message);
@@ -70,24 +79,15 @@ export async function run(command: string[], flags: RunFlags): Promise<void> {
     throw new UsageError(
       'There is nothing to run. Write it like: stallwatch run -- python train.py',
     );
-  const recorder = new RecorderLink(checkSettings(flags));
+  const planned = checkRepeat(flags);
+  const settings = checkSettings(flags);
   const writeJson = checkJson(flags);
-  const startJob = await jobStarter();
-
-  const job = await startJob(command, recorder.tap).catch((error: unknown) => {
-    if (!(error instanceof StartError)) throw error;
-    warn(error.message);
-    process.exit(error.status);
-  });
+  const relay = (await relayOpener())(command);
   // Only now, since it overwrites the command line from which the job's exact arguments come.
   takeOwnName();
-  recorder.start({ pid: job.pid, command });
-  const exit = await job.exited;
-  setTimeout(() => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => job.exitLike(exit));
-  }, INTERRUPTIBLE_AFTER_MS);
-  await Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]);
-  const outcome = await recorder.finish(exit);
-  await present(outcome, await job.drained, writeJson);
-  job.exitLike(exit);
+
+  const series = new Series(relay, command, settings, planned);
+  await series.perform();
+  await present(series, writeJson);
+  series.exit();
 }

@@ -34,7 +34,7 @@ export interface EndEvent {
   /** Such as "SIGKILL". */
   signal: string | null;
   /** From its start to its end, on a monotonic clock. Only its parent knows. */
-  wallMs?: number;
+  wallSeconds?: number;
   /** The signal that asked `run` to stop meanwhile. The job may have caught it and exited 0. */
   interruptedBy?: string;
 }

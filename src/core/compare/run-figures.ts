@@ -6,8 +6,6 @@ import type { Report } from '../../shared/report';
 import type { Recording } from '../recording/recording';
 import { warmStepSeconds } from './pace';
 
-type Ending = Pick<Run, 'command' | 'exit' | 'interruptedBy'>;
-
 export const NO_FIGURES: Figures = {
   wallSeconds: null,
   stepsPerSecond: null,
@@ -34,7 +32,7 @@ export function figuresOf(
 
 /** Why a run's figures are not those of the whole job, as a clause; null where nothing says so. */
 export function failureOf(
-  { command, exit, interruptedBy }: Ending,
+  { exit, interruptedBy }: Pick<Run, 'exit' | 'interruptedBy'>,
   report: Report | null,
 ): string | null {
   if (exit?.signal) return `it was killed by ${exit.signal}`;
@@ -46,6 +44,5 @@ export function failureOf(
     )
   )
     return 'it lost a process for lack of memory';
-  if (command && exit?.code !== 0) return 'it has not finished, or its end was not recorded';
   return null;
 }

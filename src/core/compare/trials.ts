@@ -1,5 +1,5 @@
 import type { Basis, ComparedRun } from '../../shared/comparison';
-import type { Run } from '../../shared/contents';
+import type { Contents, Run } from '../../shared/contents';
 import type { Report } from '../../shared/report';
 import type { Archive } from '../archive/archive';
 import { buildReport } from '../report';
@@ -30,18 +30,25 @@ export type Sides<Each> = Record<(typeof SIDES)[number], Each>;
 export const counting = (trials: Trial[]): Trial[] =>
   trials.filter(({ standing }) => standing === 'counts');
 
-function measure(archive: Archive, { span, wallSeconds }: Run): Pick<Trial, 'figures' | 'report'> {
+function measure(
+  archive: Archive,
+  { span, wallSeconds }: Run,
+  times: Contents['times'],
+): Pick<Trial, 'figures' | 'report'> {
   if (!span) return { report: null, figures: { ...NO_FIGURES, wallSeconds } };
   const { recording, machine, health } = archive.read(span);
-  const report = buildReport(recording, span, { machine, health });
+  const report = buildReport(recording, span, { machine, health, times });
   return { report, figures: { wallSeconds, ...figuresOf(recording, span, report) } };
 }
 
 function trialsIn({ file, archive }: NamedArchive, fileIndex: number): Trial[] {
-  const { runs } = archive.contents();
+  const { runs, times } = archive.contents();
   return runs.map((source, index) => {
-    const { report, figures } = measure(archive, source);
-    const failure = failureOf(source, report);
+    const { report, figures } = measure(archive, source, times);
+    const isUnfinished = source.command !== null && source.exit?.code !== 0;
+    const failure =
+      failureOf(source, report) ??
+      (isUnfinished ? 'it has not finished, or its end was not recorded' : null);
     const isEmpty = !report && figures.wallSeconds === null;
     return {
       file,

@@ -20,3 +20,9 @@ export const JOB_SIGNALS = (
     'SIGPWR',
   ] as const
 ).filter((signal) => signal in constants.signals);
+
+/** Those among them that ask for an end. */
+export const STOP_SIGNALS: readonly NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];
+
+/** Time for a scheduler that goes through the processes one by one to reach the next. */
+export const SIGNAL_GRACE_MS = 100;

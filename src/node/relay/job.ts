@@ -9,6 +9,8 @@ export type OutputTap = (stream: StreamName, bytes: Buffer) => void;
 export interface JobExit {
   /** Epoch milliseconds. */
   time: number;
+  /** From just before it was started, on a monotonic clock. */
+  wallSeconds: number;
   exitCode: number | null;
   signal: string | null;
   /** As a shell reports it: the code, or 128 plus the signal's number. */
@@ -21,11 +23,22 @@ export interface RunningJob {
   exited: Promise<JobExit>;
   /** Resolves once its last output is passed on, to a line for each stream that lost any. */
   drained: Promise<string[]>;
-  /** Ends this process as the job ended. */
-  exitLike(exit: JobExit): never;
 }
 
-export type StartJob = (command: string[], tap: OutputTap) => Promise<RunningJob>;
+/** Starts one command, as often as asked and one at a time, and stands between it and the user. */
+export interface Relay {
+  start(tap: OutputTap): Promise<RunningJob>;
+  /** The first signal that has asked us to end, whatever the job made of it. */
+  stopSignal(): NodeJS.Signals | undefined;
+  /** Comes before each further start. Resolves once the signals so far have had their effect. */
+  prepareAgain(): Promise<void>;
+  /** No job will follow. */
+  close(): void;
+  /** Ends this process as a job ended. */
+  exitLike(exit: Pick<JobExit, 'signal' | 'status'>): never;
+}
+
+export type OpenRelay = (command: string[]) => Relay;
 
 /** The command could not be started. The status is a shell's. */
 export class StartError extends Error {

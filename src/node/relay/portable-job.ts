@@ -2,12 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   MAX_DRAINED_BYTES,
   StartError,
   type JobExit,
+  type OpenRelay,
   type OutputTap,
-  type StartJob,
+  type RunningJob,
   type StreamName,
 } from './job';
 
@@ -27,7 +29,8 @@ async function relay(
     tap(stream, bytes);
   });
   source.pipe(destination, { end: false });
-  destination.on('error', () => source.destroy());
+  const stop = (): void => void source.destroy();
+  destination.on('error', stop);
 
   await exited;
   const limit = passedBytes + MAX_DRAINED_BYTES;
@@ -45,12 +48,12 @@ async function relay(
     if (source.closed) finish();
     else source.on('close', finish);
   });
+  source.unpipe(destination);
+  destination.off('error', stop);
 }
 
-/** With Node's means alone, for Windows: the job writes to pipes, and shares our console and stdin. */
-export const startPortableJob: StartJob = async ([program = '', ...args], tap) => {
-  // The console gives these to every process on it, so the job needs nothing from us.
-  for (const signal of ['SIGINT', 'SIGBREAK']) process.on(signal, () => {});
+async function start([program = '', ...args]: string[], tap: OutputTap): Promise<RunningJob> {
+  const startedMs = performance.now();
   const child = spawn(program, args, { stdio: ['inherit', 'pipe', 'pipe'] });
   await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
     throw new StartError(program, error.code ?? error.message);
@@ -58,16 +61,28 @@ export const startPortableJob: StartJob = async ([program = '', ...args], tap) =
   const exited = new Promise<JobExit>((resolve) =>
     child.on('exit', (exitCode, signal) => {
       const status = signal ? 128 + constants.signals[signal] : (exitCode as number);
-      resolve({ time: Date.now(), exitCode, signal, status });
+      const wallSeconds = (performance.now() - startedMs) / 1000;
+      resolve({ time: Date.now(), wallSeconds, exitCode, signal, status });
     }),
   );
   const streams = (['stdout', 'stderr'] as const).map((stream) =>
     relay(child[stream], stream, tap, exited),
   );
+  return { pid: child.pid as number, exited, drained: Promise.all(streams).then(() => []) };
+}
+
+/** With Node's means alone, for Windows: the job writes to pipes, and shares our console and stdin. */
+export const openPortableRelay: OpenRelay = (command) => {
+  let stopSignal: NodeJS.Signals | undefined;
+  // The console gives these to every process on it, so the job needs nothing from us.
+  for (const signal of ['SIGINT', 'SIGBREAK'] as const)
+    process.on(signal, () => (stopSignal ??= signal));
+  for (const destination of [process.stdout, process.stderr]) destination.on('error', () => {});
   return {
-    pid: child.pid as number,
-    exited,
-    drained: Promise.all(streams).then(() => []),
+    start: (tap) => start(command, tap),
+    stopSignal: () => stopSignal,
+    prepareAgain: () => nextTurn(),
+    close() {},
     exitLike: ({ status }) => process.exit(status),
   };
 };

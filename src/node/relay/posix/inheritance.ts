@@ -1,7 +1,7 @@
 /** What this process was started with and Node has since changed, found again for the job. */
 import fs from 'node:fs';
 import { basename } from 'node:path';
-import { C, statusFlags } from './libc';
+import { C, libc, statusFlags } from './libc';
 
 const linux = process.platform === 'linux';
 
@@ -34,6 +34,14 @@ export function inheritedDescriptors(): number[] {
     (target.startsWith('pipe:') &&
       open.some((other) => other.target === target && other.access !== access));
   return open.filter((each) => each.fd > 2 && !isNodes(each)).map(({ fd }) => fd);
+}
+
+/** Returns the way to give another job the same input, where that is a file. */
+export function rememberInput(): () => void {
+  const offset = libc.lseek(0, 0, C.SEEK_CUR);
+  return () => {
+    if (fs.fstatSync(0).isFile()) libc.lseek(0, offset, C.SEEK_SET);
+  };
 }
 
 function parentIgnoresHangUp(): boolean {

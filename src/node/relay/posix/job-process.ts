@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { constants } from 'node:os';
 import { StartError, type JobExit } from '../job';
-import { exactArguments } from './inheritance';
 import { C, environment, libc, opaque } from './libc';
 
 const STOPPED = 0x7f;
@@ -20,7 +19,7 @@ export interface SpawnOptions {
 const nameIn = (table: object, value: number): string | undefined =>
   Object.entries(table).find(([, each]) => each === value)?.[0];
 
-function spawn(command: string[], { stdout, stderr, keepHangUp }: SpawnOptions): number {
+function spawn(command: Buffer[], { stdout, stderr, keepHangUp }: SpawnOptions): number {
   const [actions, attributes, defaultSignals] = [opaque(), opaque(), opaque(0xff)];
   libc.initActions(actions);
   libc.addDup2(actions, stdout, 1);
@@ -35,11 +34,11 @@ function spawn(command: string[], { stdout, stderr, keepHangUp }: SpawnOptions):
     const argv = words.map((word) => Buffer.concat([word, NUL]));
     return libc.spawn(pid, argv[0], actions, attributes, [...argv, null], environment());
   };
-  const words = exactArguments(command);
-  let errno = attempt(words);
-  if (errno === constants.errno.ENOEXEC) errno = attempt([...THROUGH_SHELL, ...words]);
+  let errno = attempt(command);
+  if (errno === constants.errno.ENOEXEC) errno = attempt([...THROUGH_SHELL, ...command]);
+  libc.destroyActions(actions);
   if (errno === 0) return pid[0] as number;
-  throw new StartError(command[0] ?? '', nameIn(constants.errno, errno) ?? `error ${errno}`);
+  throw new StartError(String(command[0]), nameIn(constants.errno, errno) ?? `error ${errno}`);
 }
 
 /**
@@ -49,14 +48,19 @@ function spawn(command: string[], { stdout, stderr, keepHangUp }: SpawnOptions):
 export class JobProcess extends EventEmitter<{ stop: []; exit: [JobExit] }> {
   readonly pid: number;
   state: 'running' | 'stopped' | 'ended' = 'running';
+  private readonly startedMs = performance.now();
 
-  constructor(command: string[], options: SpawnOptions) {
+  constructor(command: Buffer[], options: SpawnOptions) {
     super();
-    process.on('SIGCHLD', () => this.poll());
+    const poll = (): void => this.poll();
+    process.on('SIGCHLD', poll);
     this.pid = spawn(command, options);
     // A listener for a signal does not keep Node from exiting.
     const keepAlive = setInterval(() => {}, 2 ** 30);
-    this.once('exit', () => clearInterval(keepAlive));
+    this.once('exit', () => {
+      clearInterval(keepAlive);
+      process.off('SIGCHLD', poll);
+    });
   }
 
   /** Catches up with what has become of it. */
@@ -79,6 +83,7 @@ export class JobProcess extends EventEmitter<{ stop: []; exit: [JobExit] }> {
       const exitCode = signal ? null : (word >> 8) & 0xff;
       this.emit('exit', {
         time: Date.now(),
+        wallSeconds: (performance.now() - this.startedMs) / 1000,
         exitCode,
         signal: signal ? (nameIn(constants.signals, signal) ?? `signal ${signal}`) : null,
         status: exitCode ?? 128 + signal,

@@ -1,14 +1,14 @@
 import { constants } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { JOB_SIGNALS } from '../job-signals';
+import { JOB_SIGNALS, SIGNAL_GRACE_MS, STOP_SIGNALS } from '../job-signals';
 import type { JobProcess } from './job-process';
 import { C, libc, ownGroup } from './libc';
 import { Witness } from './witness';
 
-/** Time for a scheduler that goes through the processes one by one to reach the witness. */
-const GRACE_MS = 100;
 /** `timeout` signals its child and then its group, which a process normally sees as one signal. */
 const SAME_SIGNAL_MS = 2;
+/** For the event loop to hand over the signals that are pending. */
+const DELIVERY_MS = 5;
 
 /**
  * The job stays in our process group, so the terminal and job control treat it as they would
@@ -18,26 +18,40 @@ export class SignalRelay {
   private readonly witness: Witness;
   private readonly lastAtMs = new Map<NodeJS.Signals, number>();
   private job: JobProcess | undefined;
+  private settle = (): Promise<unknown> => Promise.resolve();
   private passing = Promise.resolve();
   private askedToStop = false;
 
-  /** `settle` passes on the job's output so far, which belongs before the shell's prompt. */
-  constructor(
-    command: string[],
-    ignoreHangUp: boolean,
-    private readonly settle: () => Promise<unknown>,
-  ) {
+  constructor(command: string[], ignoreHangUp: boolean) {
     const signals = JOB_SIGNALS.filter((signal) => !ignoreHangUp || signal !== 'SIGHUP');
     for (const signal of signals) process.on(signal, this.receive);
     this.witness = new Witness(JOB_SIGNALS, command);
     if (ignoreHangUp) libc.signal(constants.signals.SIGHUP, C.SIG_IGN);
   }
 
-  serve(job: JobProcess): void {
+  /** `settle` passes on the job's output so far, which belongs before the shell's prompt. */
+  serve(job: JobProcess, settle: () => Promise<unknown>): void {
     this.job = job;
+    this.settle = settle;
     this.witness.standBeside(job.pid);
     job.on('stop', () => void this.stopWithJob());
-    job.on('exit', () => this.witness.dismiss());
+    job.on('exit', () => this.witness.standBeside(undefined));
+  }
+
+  close(): void {
+    this.witness.dismiss();
+  }
+
+  /** Between two jobs there is none to stop with, so a Ctrl-Z since the last one stops us now. */
+  async catchUp(): Promise<void> {
+    await delay(DELIVERY_MS);
+    if (!this.askedToStop || this.stopSignal()) return;
+    this.stopSelf();
+    await this.catchUp();
+  }
+
+  stopSignal(): NodeJS.Signals | undefined {
+    return [...this.lastAtMs.keys()].find((signal) => STOP_SIGNALS.includes(signal));
   }
 
   /** Whether this signal has reached us at any time. */
@@ -49,9 +63,12 @@ export class SignalRelay {
   private async stopWithJob(): Promise<void> {
     const due = (): boolean => this.askedToStop && this.job?.state === 'stopped';
     if (!due()) return;
-    await Promise.race([this.settle(), delay(GRACE_MS)]);
+    await Promise.race([this.settle(), delay(SIGNAL_GRACE_MS)]);
     this.job?.poll();
-    if (!due()) return;
+    if (due()) this.stopSelf();
+  }
+
+  private stopSelf(): void {
     this.askedToStop = false;
     // Without a listener the signal has its usual effect, and the shell sees its usual cause.
     process.off('SIGTSTP', this.receive);
@@ -67,12 +84,12 @@ export class SignalRelay {
       this.askedToStop = signal === 'SIGTSTP';
       void this.stopWithJob();
     }
-    const seen = delay(GRACE_MS).then(() => this.witness.saw(signal, atMs));
-    this.passing = this.passing.then(async () => this.pass(signal, await seen));
+    const { job } = this;
+    const seen = delay(SIGNAL_GRACE_MS).then(() => this.witness.saw(signal, atMs));
+    this.passing = this.passing.then(async () => this.pass(job, signal, await seen));
   };
 
-  private pass(signal: NodeJS.Signals, sentToAll: boolean): void {
-    const { job } = this;
+  private pass(job: JobProcess | undefined, signal: NodeJS.Signals, sentToAll: boolean): void {
     if (!job || job.state === 'ended') return;
     try {
       if (!sentToAll) process.kill(job.pid, signal);

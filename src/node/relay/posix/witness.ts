@@ -42,7 +42,8 @@ export class Witness {
     this.start();
   }
 
-  standBeside(jobPid: number): void {
+  /** With no job, it must forget the last one's PID, which may be another process's by then. */
+  standBeside(jobPid: number | undefined): void {
     this.jobPid = jobPid;
     void this.catchUp();
   }
@@ -66,7 +67,7 @@ export class Witness {
     return new Promise((resolve) => {
       if (!this.shell) return resolve();
       this.questions.push(resolve);
-      this.shell.stdin.write(`${this.jobPid}\n`);
+      this.shell.stdin.write(`${this.jobPid ?? ''}\n`);
       setTimeout(resolve, ANSWER_TIMEOUT_MS).unref();
     });
   }

@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import { constants } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
+import { failureOf, NO_FIGURES } from '../../core/compare/run-figures';
+import { StartError, type JobExit, type Relay } from '../../node/relay/job';
+import { SIGNAL_GRACE_MS } from '../../node/relay/job-signals';
+import type { Report } from '../../shared/report';
+import { RecorderLink } from '../recorder-link';
+import type { RecorderSettings } from '../recorder-protocol';
+import { describeRun, type SeriesRun } from './progress';
+
+/** The last steps are in the last output, but the recording must not wait for a slow reader of it. */
+const LAST_OUTPUT_WAIT_MS = 200;
+
+/** Until then a signal is taken to be meant for the job, as from a Ctrl-C pressed several times. */
+const INTERRUPTIBLE_AFTER_MS = 2000;
+
+const NEWLINE = 0x0a;
+
+/** The runs of one `stallwatch run`, each with a recorder of its own, in one file. */
+export class Series {
+  readonly runs: SeriesRun[] = [];
+  /** What went wrong, a line each. */
+  readonly notes = new Set<string>();
+  /** The last run's. */
+  report: Report | null = null;
+  savedTo: string | undefined;
+  private ending: Pick<JobExit, 'signal' | 'status'> = { signal: null, status: 0 };
+  private interruptibleAtMs = Infinity;
+  private lineIsOpen = false;
+
+  constructor(
+    private readonly relay: Relay,
+    private readonly command: string[],
+    private readonly settings: RecorderSettings,
+    readonly planned: number,
+  ) {
+    for (const signal of ['SIGINT', 'SIGTERM'])
+      process.on(signal, () => performance.now() >= this.interruptibleAtMs && this.exit());
+  }
+
+  async perform(): Promise<void> {
+    try {
+      do await this.runOnce();
+      while (await this.goesOn());
+    } catch (error) {
+      // Once a job has run, its recording and report are due whatever keeps the next from starting.
+      if (!(error instanceof StartError) && this.runs.length === 0) throw error;
+      this.notes.add((error as Error).message);
+      this.ending = { signal: null, status: error instanceof StartError ? error.status : 126 };
+    } finally {
+      this.relay.close();
+    }
+  }
+
+  /** A series that was cut short must not pass for a success, though its last job may have. */
+  exit(): never {
+    const { relay, ending, runs, planned } = this;
+    const signal = relay.stopSignal();
+    const isWhole = planned === 1 || (runs.length === planned && !runs.at(-1)?.excluded);
+    if (!signal || isWhole || ending.status !== 0) return relay.exitLike(ending);
+    return relay.exitLike({ signal, status: 128 + constants.signals[signal] });
+  }
+
+  private async goesOn(): Promise<boolean> {
+    const { runs, planned, relay } = this;
+    if (planned === 1) return false;
+    const line = describeRun(runs.at(-1) as SeriesRun, runs.length, planned);
+    // Not through process.stderr, whose opening would make a shared pipe non-blocking.
+    await new Promise((done) => fs.write(2, `${this.lineIsOpen ? '\n' : ''}${line}\n`, done));
+    this.lineIsOpen = false;
+    if (this.ending.status !== 0 || runs.length === planned) return false;
+    await relay.prepareAgain();
+    return !relay.stopSignal();
+  }
+
+  private async runOnce(): Promise<void> {
+    const { relay, command, settings, savedTo } = this;
+    const recorder = new RecorderLink(
+      savedTo ? { ...settings, out: savedTo, append: true } : settings,
+    );
+    const job = await relay.start((stream, bytes) => {
+      this.lineIsOpen = bytes.at(-1) !== NEWLINE;
+      recorder.tap(stream, bytes);
+    });
+    this.interruptibleAtMs = Infinity;
+    recorder.start({ pid: job.pid, command });
+
+    const exit = await job.exited;
+    this.ending = exit;
+    this.interruptibleAtMs = performance.now() + INTERRUPTIBLE_AFTER_MS;
+    await Promise.all([
+      Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]),
+      // A job that catches a scheduler's signal can exit 0 before we get ours.
+      exit.status === 0 && delay(SIGNAL_GRACE_MS),
+    ]);
+    const interruptedBy = relay.stopSignal();
+    const { judged, savedTo: path, fault } = await recorder.finish({ ...exit, interruptedBy });
+
+    const { figures, excluded } = judged ?? {
+      figures: { ...NO_FIGURES, wallSeconds: exit.wallSeconds },
+      excluded: failureOf(
+        { exit: { code: exit.exitCode, signal: exit.signal }, interruptedBy },
+        null,
+      ),
+    };
+    this.runs.push({ excluded, figures });
+    this.report = judged?.report ?? null;
+    this.savedTo = path ?? savedTo;
+    for (const note of [...(await job.drained), ...(fault ? [fault] : [])]) this.notes.add(note);
+  }
+}
