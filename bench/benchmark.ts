@@ -12,6 +12,8 @@ export interface Settings {
   /** Of jobs with and without Stallwatch, and the turns that each job takes. */
   pairs: number;
   turns: number;
+  /** Of two comparisons of a job with itself, and one with a slower job. */
+  rounds: number;
   /** A running job for the visible app to follow, in place of its own pick. */
   pid?: number;
 }

@@ -4,6 +4,7 @@ import { allPids } from '../e2e/support/process-tree';
 import { accuracy } from './accuracy';
 import { actions } from './actions';
 import type { Benchmark, Result, Settings } from './benchmark';
+import { compare } from './compare';
 import { launch } from './launch';
 import { minimised, record, visible } from './overhead';
 import { recording } from './recording';
@@ -29,6 +30,7 @@ const BENCHMARKS = {
   actions,
   accuracy,
   recording,
+  compare,
   soak,
 };
 type Name = keyof typeof BENCHMARKS;
@@ -81,6 +83,7 @@ await program
   .option('--launches <n>', 'launches to take the median of', positive, 7)
   .option('--pairs <n>', 'pairs of jobs that `slowdown` compares', positive, 12)
   .option('--turns <n>', 'turns that each of those jobs takes', positive, 6)
+  .option('--rounds <n>', 'rounds of `compare`, each of three comparisons', positive, 20)
   .option('--minutes <n>', 'length of the soak', positive, 30)
   .option('--hours <n>', 'length of the file that `recording` makes up', positive, 24)
   .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)

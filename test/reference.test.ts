@@ -1,6 +1,7 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, it } from 'vitest';
 import * as z from 'zod/mini';
+import { comparisonSchema } from '../src/shared/comparison';
 import { METRICS } from '../src/shared/metrics';
 import { reportSchema } from '../src/shared/report';
 
@@ -10,10 +11,16 @@ async function expectPage(name: string, content: string) {
   await expect(await format(content, options)).toMatchFileSnapshot(`../docs/${name}`);
 }
 
-it('publishes the report’s schema', async () => {
+it.each([
+  ['report', reportSchema],
+  ['comparison', comparisonSchema],
+])('publishes the %s’s schema', async (name, source) => {
   // The input side allows fields that later releases add.
-  const schema = z.toJSONSchema(reportSchema, { io: 'input' });
-  await expectPage('report.schema.json', JSON.stringify({ title: 'Stallwatch report', ...schema }));
+  const schema = z.toJSONSchema(source, { io: 'input' });
+  await expectPage(
+    `${name}.schema.json`,
+    JSON.stringify({ title: `Stallwatch ${name}`, ...schema }),
+  );
 });
 
 it('lists every metric', async () => {

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { parseAppArguments, UsageError } from '../node/flags';
 import type { ExportFlags } from './export-command';
+import type { CompareFlags } from './compare-command';
 import { takeOwnName } from './own-name';
 import type { RecordFlags } from './record';
 import type { ReportFlags } from './report-command';
@@ -100,6 +101,7 @@ withSamplingFlags(program.command('run'))
   .description('Run a job, record it, and report on it when it ends')
   .usage('[options] -- COMMAND…')
   .argument('[command...]', 'the job, which keeps its input, output, signals and exit status')
+  .option('--repeat <n>', 'run it this many times into the one recording, for compare')
   .option(...OUT_FLAG)
   .option('--json <file>', 'write the report as JSON to a file')
   .option('--step-pattern <regex>', 'how the job prints its step counter, such as "step (\\d+)"')
@@ -140,6 +142,24 @@ withInputFlags(program.command('export'))
   .action(async (files: string[], _, command: Command) => {
     const { exportFile } = await import('./export-command');
     await exportFile(files, flagsOf<ExportFlags>(command));
+  });
+
+program
+  .command('compare')
+  .description('Compare the runs before and after a change')
+  .usage('--before FILE… --after FILE… [options]')
+  .option('--before <file...>', 'the recordings of the baseline')
+  .option('--after <file...>', 'the recordings of the change')
+  .option(
+    '--fail-if-slower <percent>',
+    'exit 1 if it is slower by more than this, such as 5%, and the noise',
+  )
+  .option('--columns <names>', 'the columns of logs that do not name them')
+  .option('--interval <time>', 'the time between samples of logs that have no times')
+  .option('--json <file>', 'write the comparison as JSON to a file, or to stdout with -')
+  .action(async (_, command: Command) => {
+    const { compare } = await import('./compare-command');
+    await compare(flagsOf<CompareFlags>(command));
   });
 
 program.parseAsync().catch((error: unknown) => {
