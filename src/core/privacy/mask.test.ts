@@ -30,6 +30,24 @@ describe('masking a command line', () => {
     ['curl -u me:s3cret h', 'curl -u me:*** h'],
     ['jupyter --ServerApp.token=s3cret', 'jupyter --ServerApp.token=***'],
     ['kernel --Session.key=b"s3cret"', 'kernel --Session.key=***'],
+    [
+      'env DB_PASSWORD_PROD=s3cret HF_TOKEN_2=x python',
+      'env DB_PASSWORD_PROD=*** HF_TOKEN_2=*** python',
+    ],
+    ['x --api-keys s3cret,other', 'x --api-keys ***'],
+    ['curl -H Authorization: Api-Key s3cret h', 'curl -H Authorization: *** h'],
+    ['curl -H Cookie: a=1; session=s3cret h', 'curl -H Cookie: *** h'],
+    ['curl -ume:s3cret h', 'curl -ume:*** h'],
+    ['x --db me:s3cret@tcp(db)/runs', 'x --db me:***@tcp(db)/runs'],
+    [
+      'x --notify https://hooks.slack.com/services/T1/B2/s3cret',
+      'x --notify https://hooks.slack.com/services/***',
+    ],
+    ['python -c environ["HF_TOKEN"] = "s3 cret"', 'python -c environ["HF_TOKEN"] = ***'],
+    ['python -c run(["x", "--token", "s3cret"])', 'python -c run(["x", "--token", ***])'],
+    ['x {"password": "s3\\" cret"}', 'x {"password": ***}'],
+    ['sh -c x "{\\"password\\": \\"s3 cret\\"}"', 'sh -c x "{\\"password\\": ***}"'],
+    ['redis-cli -h db -a s3cret ping', 'redis-cli -h db -a *** ping'],
     ['wandb login --relogin s3cret', 'wandb login --relogin ***'],
     ['docker login -u me -p s3cret', 'docker login -u me -p ***'],
     ['mysql -u me -ps3cret runs', 'mysql -u me -p*** runs'],
@@ -42,6 +60,7 @@ describe('masking a command line', () => {
     'python -u train.py --max-tokens 512 --tokenizer gpt2 --pad_token <pad> --token-budget 9',
     'python train.py --use-auth-token --epochs 3 --label-key y --monkey 1 --bypass 2',
     'torchrun --rdzv_endpoint=host:29400 train.py --data s3://bucket/a@b -p 8',
+    'docker run -u 1000:1000 torch:2@sha256:ab12 --password-file p.txt --secret-name s',
     'python task-specific-finetuning-of-a-model.py',
   ])('leaves %s alone', (line) => {
     expect(maskCommandLine(line)).toBe(line);
@@ -76,6 +95,9 @@ describe('masking a command line', () => {
     ' ',
     'token="',
     'mysql ',
+    ' a:',
+    'Cookie: a;b=',
+    'redis-cli ',
     'docker login ',
   ])('gets through the longest argument of %j', (unit) => {
     expect(maskCommandLine(`${unit.repeat(2 ** 17 / unit.length)} " --token x`)).toMatch(/\*\*\*$/);
