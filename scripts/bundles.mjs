@@ -34,6 +34,7 @@ const BUNDLES = {
   preload: { ...nodeBundle('preload', 'src/preload/preload.ts'), inject: [] },
   sampler: nodeBundle('sampler', 'src/node/sampler/entry.ts'),
   'nvml-reader': nodeBundle('nvml-reader', 'src/node/gpu/nvml-reader.ts'),
+  library: nodeBundle('library', 'src/node/library/entry.ts'),
   recorder: nodeBundle('recorder', 'src/cli/recorder-entry.ts'),
   'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
   cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
