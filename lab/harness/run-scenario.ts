@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DIST } from '../../scripts/paths.mjs';
-import { readRecordingFile } from '../../src/node/store/reader';
+import { openRecordingFile } from '../../src/node/store/reader';
+import { ALL_TIME } from '../../src/shared/frame';
 import type { Fixture, Truth } from '../fixture';
 import type { Scenario, Setup } from '../scenario';
 import { jobCommand, withSmallMount } from './commands';
@@ -88,7 +89,7 @@ export async function runScenario(
     const truth = truthOf(scenario, [...told, ...pipe.poll()], onset);
     const fault = faultOf(scenario, truth, seconds, cli.exitCode);
     if (fault) throw new Error(`${fault}. Its output ended:\n${(await errors).slice(-2000)}`);
-    const { recording, machine } = readRecordingFile(out);
+    const { recording, machine } = openRecordingFile(out).read(ALL_TIME);
     return { history: recording.toHistory(), machine, simulated: gpus.simulated, truth };
   } finally {
     await surroundings.close();

@@ -1,9 +1,48 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createAt } from '../../src/node/store/create';
+import { FileWriter } from '../../src/node/store/file-writer';
 import type { Entry } from '../../src/node/store/protocol';
+import type { HealthByCollector, Machine } from '../../src/shared/machine';
 import type { Values } from '../../src/shared/metrics';
 import type { ProcessRow } from '../../src/shared/processes';
 import { GIB, JOB } from './frames';
 
 export const START_MS = Date.UTC(2027, 0, 1);
+
+const numbered = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) => `${index}`);
+
+export const LARGE_MACHINE: Machine = {
+  hostname: 'synthetic',
+  system: 'Linux',
+  cpuModel: 'Synthetic CPU',
+  cores: numbered(64),
+  cpuLimited: false,
+  memoryLimited: false,
+  disks: numbered(2).map((index) => ({
+    id: `nvme${index}n1`,
+    model: 'Synthetic SSD',
+    kind: 'ssd',
+    mountPoints: [`/data${index}`],
+  })),
+  mounts: [],
+  interfaces: ['eth0'],
+  gpus: numbered(8).map((id) => ({ id, name: 'Synthetic GPU', driver: null })),
+};
+const OK = { state: 'ok', reason: null } as const;
+const HEALTH: HealthByCollector = {
+  cpu: OK,
+  memory: OK,
+  disk: OK,
+  network: OK,
+  gpu: OK,
+  processes: OK,
+  job: OK,
+};
 
 function seededRandom(): () => number {
   let state = 1;
@@ -65,7 +104,40 @@ export function* largeMachine(seconds: number): Generator<Entry> {
       number: second + 1,
       time,
       frame: { time, elapsedMs, values: { ...values }, job: JOB },
+      ...(second === 0 && { machine: LARGE_MACHINE, health: HEALTH }),
       jobProcesses: second % 5 === 0 ? Array.from({ length: 9 }, process) : undefined,
     };
   }
+}
+
+/** Writes entries as a new, closed recording. */
+export function writeEntries(path: string, entries: Iterable<Entry>, batchSize = 1024): string {
+  const writer = new FileWriter(createAt(path));
+  const batch: Entry[] = [];
+  for (const entry of entries) if (batch.push(entry) === batchSize) writer.write(batch.splice(0));
+  writer.write(batch);
+  writer.finish();
+  writer.close();
+  return path;
+}
+
+/** Changes with the code that decides what a made-up file holds. */
+function recipe(): string {
+  const hash = createHash('sha1').update(fs.readFileSync(fileURLToPath(import.meta.url)));
+  for (const name of ['node', 'core']) {
+    const folder = fileURLToPath(new URL(`../../src/${name}/store`, import.meta.url));
+    for (const file of fs.readdirSync(folder)) hash.update(fs.readFileSync(join(folder, file)));
+  }
+  return hash.digest('hex').slice(0, 12);
+}
+
+/** The path of a recording of the large machine. Copy it before changing it: a week takes minutes, so it is kept. */
+export function largeRecording(hours: number): string {
+  const cache = join(tmpdir(), `stallwatch-large-${userInfo().uid}`);
+  const folder = join(cache, recipe());
+  const path = join(folder, `${hours}h.stall`);
+  if (fs.existsSync(path)) return path;
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  fs.renameSync(writeEntries(`${path}.${process.pid}`, largeMachine(hours * 3600)), path);
+  return path;
 }

@@ -50,7 +50,7 @@ export function encodeBlock(
 export interface BlockLayout {
   /** The column of each metric's number. A metric without one is passed over. */
   columns: ReadonlyMap<number, number>;
-  jobs: ReadonlyMap<number, Job>;
+  jobs: Pick<ReadonlyMap<number, Job>, 'get'>;
 }
 
 /** The block's rows that overlap the range. */

@@ -1,7 +1,7 @@
 import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
-import { isSameProcess } from '../../shared/processes';
 import { foldRows } from '../recording/fold';
+import { continues, foldAcross } from './thin';
 
 const ROWS_PER_FOLD = 8;
 
@@ -11,11 +11,20 @@ export function coarsen(rows: readonly Row[]): Row[] {
   for (const row of rows) {
     const group = groups.at(-1) ?? [];
     const last = group.at(-1);
-    const joins = last?.end === row.start && isSameProcess(last.job, row.job);
-    if (joins && group.length < ROWS_PER_FOLD) group.push(row);
+    if (last && continues(last, row) && group.length < ROWS_PER_FOLD) group.push(row);
     else groups.push([row]);
   }
   return groups.map(foldRows);
+}
+
+/**
+ * As `coarsen`, for rows of `level`. Where gaps and jobs come so thick that it would not halve
+ * them, it folds across those too, so that reading a coarse level stays cheap.
+ */
+export function coarsenAnyway(rows: readonly Row[], level: number): Row[] {
+  const coarser = coarsen(rows);
+  if (coarser.length <= rows.length / 2) return coarser;
+  return foldAcross(coarser, 1000 * ROWS_PER_FOLD ** (level + 1));
 }
 
 /** The rows of one level that overlap a range, in time order. */

@@ -36,8 +36,13 @@ export function encodeProcessSamples(samples: readonly ProcessSample[]): string 
   );
 }
 
+/** Checks nothing, so it is for what the writer itself has just stored. */
 export function decodeProcessSamples(json: string): ProcessSample[] {
-  const fields = Object.entries(JSON.parse(json) as Record<string, unknown[]>);
+  return samplesOf(JSON.parse(json) as Record<string, unknown[]>);
+}
+
+export function samplesOf(columns: Record<string, unknown[]>): ProcessSample[] {
+  const fields = Object.entries(columns);
   return (fields[0]?.[1] ?? []).map(
     (_, index) =>
       Object.fromEntries(fields.map(([field, values]) => [field, values[index]])) as ProcessSample,

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { RecordedEvent } from '../../shared/events';
 import { HEALTH_STATES, UNKNOWN_MACHINE, type Health, type Machine } from '../../shared/machine';
 import type { Job } from '../../shared/processes';
+import { samplesOf, type ProcessSample } from './process-samples';
 
 // Loose, since a later release may add fields without a new format.
 const text = z.nullable(z.string());
@@ -30,9 +31,40 @@ const EVENTS = {
     rival: z.nullable(z.looseObject({ pid: z.number(), name: z.string() })),
   }),
   'oom-kill': z.looseObject({ job, certain: z.boolean() }),
-  end: z.looseObject({ job, exitCode: z.nullable(z.number()), signal: text }),
+  end: z.looseObject({
+    job,
+    exitCode: z.nullable(z.number()),
+    signal: text,
+    wallSeconds: z.optional(z.number()),
+    interruptedBy: z.optional(z.string()),
+  }),
   mark: z.looseObject({ text: z.string() }),
 } satisfies Record<RecordedEvent['kind'], z.ZodMiniType>;
+const numbers = z.array(z.number());
+const figures = z.array(z.nullable(z.number()));
+const STATES = ['running', 'sleeping', 'blocked', 'stopped', 'zombie', 'unknown'] as const;
+const processColumns = z
+  .object({
+    time: numbers,
+    pid: numbers,
+    startTime: numbers,
+    parentPid: numbers,
+    name: names,
+    command: names,
+    user: z.array(text),
+    state: z.array(z.catch(z.enum(STATES), 'unknown')),
+    threads: figures,
+    cpuCores: figures,
+    memoryBytes: figures,
+    readBytesPerSecond: figures,
+    writeBytesPerSecond: figures,
+    gpuPercent: figures,
+    gpuMemoryBytes: figures,
+    gpuInferred: z.array(z.boolean()),
+  } satisfies Record<keyof ProcessSample, z.ZodMiniType>)
+  .check(z.refine((all) => Object.values(all).every(({ length }) => length === all.time.length)));
+
+export const EVENT_KINDS = Object.keys(EVENTS) as RecordedEvent['kind'][];
 
 function parse<Value>(schema: z.ZodMiniType<Value>, json: string, what: string): Value {
   try {
@@ -51,10 +83,16 @@ export function parseMachine(json: string | null): Machine {
   return { ...UNKNOWN_MACHINE, ...parse(machine, json, 'the hardware') } as Machine;
 }
 
-/** Null for a kind that this release does not know. */
-export function parseEvent(kind: string, time: number, json: string): RecordedEvent | null {
-  if (!Object.hasOwn(EVENTS, kind)) return null;
-  const details = parse<object>(EVENTS[kind as keyof typeof EVENTS], json, 'an event');
+export function parseTexts(json: string): string[] {
+  return parse(names, json, 'a list of texts');
+}
+
+export function parseProcessSamples(json: string): ProcessSample[] {
+  return samplesOf(parse(processColumns, json, 'a list of processes'));
+}
+
+export function parseEvent(kind: RecordedEvent['kind'], time: number, json: string): RecordedEvent {
+  const details = parse<object>(EVENTS[kind], json, 'an event');
   return { ...details, kind, time } as RecordedEvent;
 }
 

@@ -16,6 +16,8 @@ export class Backlog {
   private readonly queue: { entry: Entry; size: number }[] = [];
   private size = 0;
   private count = 0;
+  /** What the entries that have left said last. */
+  private readonly said: Pick<Entry, 'machine' | 'health'> = {};
 
   get length(): number {
     return this.queue.length;
@@ -31,8 +33,13 @@ export class Backlog {
     while (this.size > MAX_VALUES && this.queue.length > 1) this.dropOldest();
   }
 
+  /** The first has the hardware and the health as they then were, in case the file is new. */
   oldest(count: number): Entry[] {
-    return this.queue.slice(0, count).map(({ entry }) => entry);
+    return this.queue.slice(0, count).map(({ entry }, index) => {
+      if (index > 0) return entry;
+      const { machine = this.said.machine, health = this.said.health } = entry;
+      return { ...entry, machine, health };
+    });
   }
 
   /** Forgets the entries up to this number. */
@@ -43,16 +50,16 @@ export class Backlog {
   private shift(): Entry {
     const { entry, size } = this.queue.shift() as (typeof this.queue)[number];
     this.size -= size;
+    this.said.machine = entry.machine ?? this.said.machine;
+    this.said.health = entry.health ?? this.said.health;
     return entry;
   }
 
-  /** What is said only once passes to the next entry. */
+  /** Its events pass to the next entry. */
   private dropOldest(): void {
-    const { frame, events, machine, health } = this.shift();
+    const { frame, events } = this.shift();
     const next = this.queue[0]?.entry as Entry;
     this.droppedMs += frame?.elapsedMs ?? 0;
-    next.machine ??= machine;
-    next.health ??= health;
     if (events) next.events = [...events, ...(next.events ?? [])];
   }
 }

@@ -1,36 +1,89 @@
+import { DatabaseSync } from '@photostructure/sqlite';
 import fs from 'node:fs';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { version } from '../../../package.json';
 import { maskArguments } from '../../core/privacy/mask';
-import { draftBeside, recordingName, recordingsFolder } from './paths';
+import { writeAbout } from './about';
+import { changeRecordingFile } from './open';
+import { draftBeside, publish, recordingName, recordingsFolder } from './paths';
 import type { Destination } from './protocol';
-import { initialise } from './schema';
+import { closeDatabase, initialise, type Database } from './schema';
+import { Statements } from './statements';
 
-/** Both ways refuse a name that is taken. */
-function publish(draft: string, path: string): void {
-  try {
-    fs.linkSync(draft, path);
-  } catch {
-    // exFAT and bucket mounts have no hard links.
-    fs.copyFileSync(draft, path, fs.constants.COPYFILE_EXCL);
+/** A new recording, made aside so that a kill leaves no half-made one under its name. */
+export class Draft {
+  readonly sql: Statements;
+  private readonly db: Database;
+  private readonly draft: string;
+
+  constructor(private readonly path: string) {
+    this.draft = draftBeside(path);
+    fs.writeFileSync(this.draft, '', { flag: 'wx', mode: 0o600 });
+    this.db = new DatabaseSync(this.draft);
+    this.sql = new Statements(this.db);
+  }
+
+  /** Comes first. */
+  begin(): void {
+    initialise(this.db);
+  }
+
+  /** Fails with EEXIST rather than replace anything. */
+  publish(): void {
+    this.db.exec('PRAGMA incremental_vacuum; COMMIT');
+    publish(this.draft, this.path);
+    // SQLite would play the journal of an earlier file with this name back into ours.
+    fs.rmSync(`${this.path}-journal`, { force: true });
+  }
+
+  /** Comes last, whatever happened. */
+  dispose(): void {
+    closeDatabase(this.db);
+    fs.rmSync(this.draft, { force: true });
   }
 }
 
-/** Makes a recording without samples. Fails with EEXIST rather than replace anything. */
+/** Makes a recording of what `fill` writes. */
+export function createWith<Value>(path: string, fill: (sql: Statements) => Value): Value {
+  const draft = new Draft(path);
+  try {
+    draft.begin();
+    const value = fill(draft.sql);
+    draft.publish();
+    return value;
+  } finally {
+    draft.dispose();
+  }
+}
+
+/** Gives the new run's id. */
+export function addRun(sql: Statements, command?: string[] | null): number {
+  const masked = command ? JSON.stringify(maskArguments(command)) : null;
+  return sql.run('INSERT INTO runs (version, command) VALUES (?, ?)', version, masked);
+}
+
+function startRun(sql: Statements, command?: string[]): number {
+  writeAbout(sql, 'recorder', `${process.pid}@${hostname()}`);
+  return addRun(sql, command);
+}
+
+export function inodeOf(path: string): bigint | undefined {
+  return fs.statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+}
+
+/** Makes a recording with one run and no samples. */
 export function createAt(name: string, command?: string[]): Destination {
   const path = resolve(name);
-  // Drafted aside, so that a kill leaves no half-made recording.
-  const draft = draftBeside(path);
-  fs.writeFileSync(draft, '', { flag: 'wx', mode: 0o600 });
-  try {
-    const run = initialise(draft, version, command && maskArguments(command));
-    publish(draft, path);
-    // SQLite would play the journal of an earlier file with this name back into ours.
-    fs.rmSync(`${path}-journal`, { force: true });
-    return { path, run, inode: fs.statSync(path, { bigint: true }).ino };
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+  const run = createWith(path, (sql) => startRun(sql, command));
+  return { path, run, inode: inodeOf(path) };
+}
+
+/** Adds a run without samples to a recording. */
+export function appendTo(name: string, command?: string[]): Destination {
+  const path = resolve(name);
+  const run = changeRecordingFile(path, (sql) => startRun(sql, command));
+  return { path, run, inode: inodeOf(path) };
 }
 
 export function createInDataFolder(command?: string[]): Destination {

@@ -6,7 +6,7 @@ import { APPLICATION_ID, FORMAT } from './schema';
 const HEADER = { bytes: 100, magic: 'SQLite format 3\0', userVersion: 60, applicationId: 68 };
 
 /** Null for a file that is not a recording. */
-function formatOf(path: string): number | null {
+export function formatOf(path: string): number | null {
   const header = Buffer.alloc(HEADER.bytes);
   const descriptor = fs.openSync(path, 'r');
   try {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { UsageError } from '../flags';
 import { describeFault } from './faults';
 import { checkHeader } from './header';
-import { failedAs } from './schema';
+import { closeDatabase, failedAs } from './schema';
 import { Statements } from './statements';
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -16,10 +16,32 @@ function inTransaction<Value>(path: string, readOnly: boolean, read: Read<Value>
     db.exec('BEGIN');
     return read(new Statements(db));
   } finally {
-    // `close` alone keeps the lock until the statements have been garbage-collected.
-    if (db.isTransaction) db.exec('ROLLBACK');
-    db.close();
+    closeDatabase(db);
   }
+}
+
+/** Differs whenever the file has changed. */
+export function stampOf(path: string): string {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  return `${path} ${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
+/** By the original's stamp. Kept until the end, since a file is opened anew for each reading. */
+const copies = new Map<string, string>();
+
+function writableCopyOf(path: string): string {
+  const stamp = stampOf(path);
+  const known = copies.get(stamp);
+  if (known) return known;
+  const folder = fs.mkdtempSync(join(tmpdir(), 'stallwatch-'));
+  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  const copy = join(folder, 'copy');
+  for (const suffix of ['', '-journal']) {
+    fs.copyFileSync(path + suffix, copy + suffix);
+    fs.chmodSync(copy + suffix, 0o600);
+  }
+  copies.set(stamp, copy);
+  return copy;
 }
 
 /** A writer that was killed in mid-write leaves a journal, which only a writer may roll back. */
@@ -29,17 +51,7 @@ function afterRollback<Value>(path: string, read: Read<Value>): Value {
   } catch (error) {
     if (!failedAs(error, 'readOnly', 'cannotOpen', 'io')) throw error;
   }
-  const folder = fs.mkdtempSync(join(tmpdir(), 'stallwatch-'));
-  try {
-    const copy = join(folder, 'copy');
-    for (const suffix of ['', '-journal']) {
-      fs.copyFileSync(path + suffix, copy + suffix);
-      fs.chmodSync(copy + suffix, 0o600);
-    }
-    return inTransaction(copy, false, read);
-  } finally {
-    fs.rmSync(folder, { recursive: true });
-  }
+  return inTransaction(writableCopyOf(path), false, read);
 }
 
 type Read<Value> = (sql: Statements) => Value;
@@ -57,12 +69,41 @@ export function withRecordingFile<Value>(name: string, read: Read<Value>): Value
       return afterRollback(path, read);
     }
   } catch (error) {
-    if (error instanceof UsageError) throw error;
-    const quoted = JSON.stringify(name);
-    throw new UsageError(
-      'syscall' in (error as Error) || failedAs(error, 'busy', 'io')
-        ? `Cannot read ${quoted}: ${describeFault(error)}. Check the file and try again.`
-        : `${quoted} is damaged (${(error as Error).message}). If it is a copy, copy it again, with its -journal file if there is one.`,
-    );
+    throw explained(error, name, 'read');
   }
+}
+
+/** Makes one change to a recording, whole or not at all, even while it is being written. */
+export function changeRecordingFile<Value>(name: string, change: Read<Value>): Value {
+  try {
+    checkHeader(name);
+    fs.accessSync(name, fs.constants.W_OK);
+    const db = new DatabaseSync(fs.realpathSync(name), { timeout: BUSY_TIMEOUT_MS });
+    try {
+      // What is taken away must not linger in a file that is then passed on.
+      db.exec('PRAGMA secure_delete = ON; BEGIN IMMEDIATE');
+      const value = change(new Statements(db));
+      db.exec('COMMIT');
+      return value;
+    } finally {
+      closeDatabase(db);
+    }
+  } catch (error) {
+    throw explained(error, name, 'change');
+  }
+}
+
+const REMEDIES = {
+  read: 'Check the file and try again.',
+  change: 'Try again, or work on a copy in a folder that you can write to.',
+};
+
+function explained(error: unknown, name: string, verb: keyof typeof REMEDIES): UsageError {
+  if (error instanceof UsageError) return error;
+  const quoted = JSON.stringify(name);
+  return new UsageError(
+    'syscall' in (error as Error) || failedAs(error, 'busy', 'io', 'full', 'readOnly', 'cannotOpen')
+      ? `Cannot ${verb} ${quoted}: ${describeFault(error)}. ${REMEDIES[verb]}`
+      : `${quoted} is damaged (${(error as Error).message}). If it is a copy, copy it again, with its -journal file if there is one.`,
+  );
 }

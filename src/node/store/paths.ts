@@ -1,5 +1,5 @@
-import { lstatSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { constants, copyFileSync, linkSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, hostname } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../flags';
 import { describeFault } from './faults';
@@ -12,6 +12,15 @@ export function recordingsFolder(): string {
   if (process.platform === 'darwin')
     return join(homedir(), 'Library', 'Application Support', 'Stallwatch', 'recordings');
   return join(homedir(), '.local', 'share', 'stallwatch', 'recordings');
+}
+
+/** Named after the host, since machines can share a home. */
+export function historyPath(): string {
+  return join(
+    dirname(recordingsFolder()),
+    'history',
+    `${hostname().replace(/[^\w.-]/g, '_')}.stall`,
+  );
 }
 
 /** Such as "2027-01-02_03-04-05.stall", in local time; later attempts add "-2" and so on. */
@@ -33,6 +42,16 @@ export function cannotCreate(path: string, error: unknown): UsageError {
 /** A name beside `path` for a file that is gone again in a moment. */
 export function draftBeside(path: string): string {
   return join(dirname(path), `.stallwatch-${Math.random().toString(36).slice(2)}`);
+}
+
+/** Gives a finished draft its name as well. Fails with EEXIST where that is taken. */
+export function publish(draft: string, path: string): void {
+  try {
+    linkSync(draft, path);
+  } catch {
+    // exFAT and bucket mounts have no hard links.
+    copyFileSync(draft, path, constants.COPYFILE_EXCL);
+  }
 }
 
 /** Refuses an `--out` that cannot become a new file. Leaves nothing behind. */

@@ -1,164 +1,112 @@
+import type { Archive, Excerpt } from '../../core/archive/archive';
 import { Recording } from '../../core/recording/recording';
-import { decodeBlock, MAX_METRICS, type BlockLayout } from '../../core/store/block';
-import { cover } from '../../core/store/levels';
-import { planReading } from '../../core/store/plan';
-import { isDeclared } from '../../core/store/precision';
-import { parseEvent, parseHealth, parseJob, parseMachine } from '../../core/store/stored-json';
+import { withoutUnknownColumns } from '../../core/store/past-machine';
 import type { RecordedEvent } from '../../shared/events';
-import { ALL_TIME, type TimeRange } from '../../shared/frame';
-import type { Row } from '../../shared/history';
-import type { HealthByCollector, Machine } from '../../shared/machine';
-import type { MetricId } from '../../shared/metrics';
-import type { Job } from '../../shared/processes';
-import { withRecordingFile } from './open';
-import { TOP_LEVEL, unpack } from './schema';
+import type { TimeRange } from '../../shared/frame';
+import type { History, Row } from '../../shared/history';
+import { readContents } from './contents';
+import { endsAfter, endsBefore, eventsIn, rivalsBefore } from './event-reader';
+import { stampOf, withRecordingFile } from './open';
+import { listAt, readProcessLists, type ProcessLists } from './process-reader';
+import { readMetrics, RowReader } from './row-reader';
+import { readRuns, runAt, spanOf, type StoredRun } from './runs';
+import { isRolling } from './schema';
+import { healthAt, latestMachine, machineDuring } from './state-reader';
 import type { Statements } from './statements';
 
-export interface StoredRecording {
-  /** The range, and the earlier life of its job. Long stretches are folded. */
-  recording: Recording;
-  machine: Machine;
-  /** As it was at the end of the range. */
-  health: HealthByCollector;
-  /** All that the file covers; null where it holds no sample. */
-  span: TimeRange | null;
+/** Of each kind, in one reading. */
+const MOST_EVENTS = 2000;
+/** The rules look this far past a range for how its job ended. */
+const AFTERMATH_MS = 60_000;
+const BLOCKS_PER_PIECE = 8;
+
+function excerpt(
+  sql: Statements,
+  range: TimeRange,
+  choose: (reader: RowReader, runs: StoredRun[]) => { rows: Row[]; events: RecordedEvent[] },
+): Excerpt {
+  const [runs, metrics] = [readRuns(sql), readMetrics(sql)];
+  const history = {
+    columns: metrics.map(({ name }) => name),
+    ...choose(new RowReader(sql, runs, metrics), runs),
+  };
+  const run = runAt(runs, range.to);
+  const rolls = isRolling(sql);
+  return {
+    recording: new Recording(rolls ? withoutUnknownColumns(history) : history),
+    machine: rolls ? machineDuring(sql, run, range) : latestMachine(sql, run),
+    health: healthAt(sql, run, range.to),
+  };
 }
 
-/** A folded row takes longer to read than a sample, so it counts for more. */
-const FOLDED_ROW_COST = 2;
+function read(sql: Statements, range: TimeRange): Excerpt {
+  return excerpt(sql, range, (reader, runs) => {
+    const rows = reader.forDiagnosis(range);
+    const from = Math.min(range.from, rows[0]?.start ?? Infinity);
+    const events = [
+      ...rivalsBefore(sql, runAt(runs, from + 1), from),
+      ...endsBefore(sql, runs, { from, to: range.to }),
+      ...eventsIn(sql, runs, { from, to: range.to + AFTERMATH_MS }, MOST_EVENTS),
+    ];
+    return { rows, events: events.sort((a, b) => a.time - b.time) };
+  });
+}
 
-/** Reads the file's last run. Times are stored times, except where a name says epoch. */
-class RunReader {
-  private readonly run: { id: number; machine: string | null; offset: number };
-  private readonly metrics: { id: number; name: MetricId }[];
-  private readonly jobs: (TimeRange & { id: number; job: Job })[];
-  private readonly layout: BlockLayout;
-  private readonly blocks = new Map<number, Uint8Array>();
+function outline(sql: Statements, range: TimeRange, maxRows: number): Excerpt {
+  return excerpt(sql, range, (reader, runs) => ({
+    rows: reader.forChart(range, maxRows),
+    events: [
+      ...endsBefore(sql, runs, range),
+      ...eventsIn(sql, runs, range, MOST_EVENTS),
+      ...endsAfter(sql, runs, range),
+    ],
+  }));
+}
 
-  constructor(private readonly sql: Statements) {
-    this.run = sql.one('SELECT id, machine, clock_offset AS offset FROM runs ORDER BY id DESC');
-    this.metrics = sql
-      .all<{ id: number; name: MetricId }>('SELECT id, name FROM metrics LIMIT ?', MAX_METRICS)
-      .filter(({ name }) => isDeclared(name));
-    this.jobs = sql
-      .all<TimeRange & { id: number; data: string }>(
-        'SELECT id, start_ms AS "from", end_ms AS "to", data FROM jobs WHERE run = ?',
-        this.run.id,
-      )
-      .map(({ data, ...rest }) => ({ ...rest, job: parseJob(data) }));
-    this.layout = {
-      columns: new Map(this.metrics.map(({ id }, column) => [id, column])),
-      jobs: new Map(this.jobs.map(({ id, job }) => [id, job])),
-    };
-  }
-
-  read(choose: (epochSpan: TimeRange) => TimeRange): StoredRecording {
-    const { offset, machine } = this.run;
-    const stored = this.span();
-    const span = stored && { from: stored.from + offset, to: stored.to + offset };
-    const epochRange = span ? choose(span) : ALL_TIME;
-    const [from, to] = [epochRange.from - offset, epochRange.to - offset];
-    const rows = stored
-      ? this.rows({ from: Math.max(from, stored.from), to: Math.min(to, stored.to) })
-      : [];
-    const recording = new Recording({
-      columns: this.metrics.map(({ name }) => name),
-      rows: rows.map((row) => ({ ...row, start: row.start + offset, end: row.end + offset })),
-      events: this.events(),
+/** Each piece is a transaction of its own, so the writer gets its turn however slow the caller is. */
+function* samples(path: string, range: TimeRange): Generator<History> {
+  const [runs, metrics] = withRecordingFile(
+    path,
+    (sql) => [readRuns(sql), readMetrics(sql)] as const,
+  );
+  const columns = metrics.map(({ name }) => name);
+  const lastEnd = Math.min(range.to, spanOf(runs)?.to ?? -Infinity);
+  let [rowsFrom, eventsFrom] = [range.from, range.from];
+  for (let isLast = false; !isLast;) {
+    const { rows, events } = withRecordingFile(path, (sql) => {
+      const rest = { from: rowsFrom, to: range.to };
+      const rows = new RowReader(sql, runs, metrics).firstSamples(rest, BLOCKS_PER_PIECE);
+      rowsFrom = rows.at(-1)?.end ?? Infinity;
+      isLast = rowsFrom >= lastEnd;
+      const events = [
+        ...(eventsFrom === range.from ? endsBefore(sql, runs, range) : []),
+        ...eventsIn(sql, runs, { from: eventsFrom, to: isLast ? range.to : rowsFrom }),
+        ...(isLast ? endsAfter(sql, runs, range) : []),
+      ];
+      eventsFrom = rowsFrom + 1;
+      return { rows, events };
     });
-    return { recording, machine: parseMachine(machine), health: this.health(to), span };
-  }
-
-  private span(): TimeRange | null {
-    const finest = 'FROM blocks WHERE run = ?1 AND level = 0 ORDER BY end_ms';
-    const { from, to } = this.sql.one<{ from: number | null; to: number }>(
-      `SELECT (SELECT start_ms ${finest}) AS "from", (SELECT end_ms ${finest} DESC) AS "to"`,
-      this.run.id,
-    );
-    return from === null ? null : { from, to };
-  }
-
-  private rows(range: TimeRange): Row[] {
-    if (range.from >= range.to) return [];
-    const plan = planReading(range, this.lifeOfMainJob(range), (part, budget) =>
-      this.finestLevel(part, budget),
-    );
-    const rows = plan.flatMap((stretch) =>
-      cover((level, part) => this.level(level, part), stretch.level, stretch),
-    );
-    // A sample that lies across two stretches comes with both.
-    return rows.filter((row, index) => row.end !== rows[index - 1]?.end);
-  }
-
-  /** Of the job that overlaps the range most. One that changed its name is listed more than once. */
-  private lifeOfMainJob(range: TimeRange): TimeRange | null {
-    const lives = new Map<string, TimeRange>();
-    for (const { job, from, to } of this.jobs) {
-      const key = `${job.pid} ${job.startTime}`;
-      const life = lives.get(key) ?? { from, to };
-      lives.set(key, { from: Math.min(from, life.from), to: Math.max(to, life.to) });
-    }
-    const overlap = ({ from, to }: TimeRange): number =>
-      Math.min(to, range.to) - Math.max(from, range.from);
-    const [main] = [...lives.values()].sort((a, b) => overlap(b) - overlap(a));
-    return main && overlap(main) > 0 ? main : null;
-  }
-
-  private finestLevel({ from, to }: TimeRange, budget: number): number {
-    // Blocks at the two ends count by the part of them that is inside.
-    const query = `SELECT total(count * 1.0 * (min(end_ms, ?4) - max(start_ms, ?3)) / (end_ms - start_ms)) AS count
-      FROM blocks WHERE run = ?1 AND level = ?2 AND end_ms > ?3 AND start_ms < ?4`;
-    let level = 0;
-    const count = (): number =>
-      this.sql.one<{ count: number }>(query, this.run.id, level, from, to).count;
-    while (level < TOP_LEVEL && count() * (level > 0 ? FOLDED_ROW_COST : 1) > budget) level++;
-    return level;
-  }
-
-  private level(level: number, range: TimeRange): Row[] {
-    const query = `SELECT id FROM blocks
-      WHERE run = ? AND level = ? AND end_ms > ? AND start_ms < ? ORDER BY end_ms`;
-    return this.sql
-      .all<{ id: number }>(query, this.run.id, level, range.from, range.to)
-      .flatMap(({ id }) => decodeBlock(this.bytesOf(id), level > 0, this.layout, range));
-  }
-
-  private bytesOf(id: number): Uint8Array {
-    const bytes =
-      this.blocks.get(id) ??
-      unpack(this.sql.one<{ data: Uint8Array }>('SELECT data FROM blocks WHERE id = ?', id).data);
-    this.blocks.set(id, bytes);
-    return bytes;
-  }
-
-  private events(): RecordedEvent[] {
-    return this.sql
-      .all<{ time: number; kind: string; data: string }>(
-        'SELECT time_ms AS time, kind, data FROM events WHERE run = ? ORDER BY time_ms, id',
-        this.run.id,
-      )
-      .flatMap(({ time, kind, data }) => parseEvent(kind, time + this.run.offset, data) ?? []);
-  }
-
-  private health(until: number): HealthByCollector {
-    // With max(), SQLite takes the other columns from the row that has it.
-    const latest = this.sql.all<{ collector: string; state: string; reason: string | null }>(
-      `SELECT collector, state, reason, max(id) FROM health WHERE run = ? AND time_ms <= ?
-       GROUP BY collector`,
-      this.run.id,
-      until,
-    );
-    return Object.fromEntries(
-      latest.map(({ collector, state, reason }) => [collector, parseHealth(state, reason)]),
-    );
+    if (rows.length + events.length > 0) yield { columns, rows, events };
   }
 }
 
-/** `range` may be a function of all that the file covers. Throws a `UsageError` that says what is wrong. */
-export function readRecordingFile(
-  path: string,
-  range: TimeRange | ((span: TimeRange) => TimeRange) = ALL_TIME,
-): StoredRecording {
-  const choose = typeof range === 'function' ? range : () => range;
-  return withRecordingFile(path, (sql) => new RunReader(sql).read(choose));
+/**
+ * A `.stall` file, with all its runs on one time axis. Nothing is held open between calls, so each
+ * sees the file as it is by then. Each throws a `UsageError` that says what is wrong.
+ */
+export function openRecordingFile(path: string): Archive {
+  withRecordingFile(path, readRuns);
+  let known: (ProcessLists & { stamp: string }) | undefined;
+  return {
+    contents: () => withRecordingFile(path, readContents),
+    read: (range) => withRecordingFile(path, (sql) => read(sql, range)),
+    outline: (range, maxRows) => withRecordingFile(path, (sql) => outline(sql, range, maxRows)),
+    samples: (range) => samples(path, range),
+    processesAt(time) {
+      const stamp = stampOf(path);
+      if (known?.stamp !== stamp || time < known.from || time >= known.to)
+        known = { stamp, ...withRecordingFile(path, (sql) => readProcessLists(sql, time)) };
+      return listAt(known, time);
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { Recording } from '../../core/recording/recording';
 import { decodeBlock, encodeBlock, MAX_METRICS } from '../../core/store/block';
-import { coarsen } from '../../core/store/levels';
+import { coarsen, coarsenAnyway } from '../../core/store/levels';
 import { isDeclared, precisionOf, type Precision } from '../../core/store/precision';
 import {
   decodeProcessSamples,
@@ -9,29 +9,32 @@ import {
   type ProcessSample,
 } from '../../core/store/process-samples';
 import type { Frame } from '../../shared/frame';
-import type { Row } from '../../shared/history';
+import type { History, Row } from '../../shared/history';
 import { describeMetric, type MetricId } from '../../shared/metrics';
-import type { Job } from '../../shared/processes';
+import type { Job, ProcessesAt } from '../../shared/processes';
 import type { Entry } from './protocol';
-import { TOP_LEVEL, type Database } from './schema';
-import { Statements } from './statements';
+import { isRolling, TOP_LEVEL } from './schema';
+import { StateWriter } from './state-writer';
+import type { Statements } from './statements';
 import { Tail } from './tail';
 
 const FULL_BLOCK_ROWS = 128;
 const FULL_PROCESS_SAMPLES = 512;
+/** Keeps whatever a later release has stored of a metric that this one does not know. */
+const FINEST: Precision = { decimals: 9 };
 
 /**
  * Adds to one run, inside the caller's transaction. All that it remembers is read from the file,
  * so after a rollback a new one carries on.
  */
 export class RunWriter {
-  private readonly sql: Statements;
+  readonly state: StateWriter;
+  private readonly isRolling: boolean;
   private readonly metricIds: MetricId[] = [];
   private readonly precisions: Precision[] = [];
   private readonly columns = new Map<number, number>();
   private readonly jobs = new Map<number, Job>();
   private readonly jobNumbers = new Map<string, number>();
-  private readonly health = new Map<string, string>();
   /** By level. */
   private readonly tails: Tail[];
   private readonly processTail: Tail;
@@ -41,10 +44,11 @@ export class RunWriter {
   private updates: number;
 
   constructor(
-    db: Database,
+    private readonly sql: Statements,
     private readonly run: number,
   ) {
-    const sql = (this.sql = new Statements(db));
+    this.state = new StateWriter(sql, run);
+    this.isRolling = isRolling(sql);
     const state = sql.one<{ offset: number; updates: number; lastEnd: number | null }>(
       `SELECT clock_offset AS offset, updates,
          (SELECT max(end_ms) FROM blocks WHERE run = runs.id AND level = 0) AS lastEnd
@@ -66,20 +70,33 @@ export class RunWriter {
     this.processTail = new Tail(sql, 'processes', { run }, FULL_PROCESS_SAMPLES);
   }
 
+  /** In epoch time; null while there is no sample. */
+  get savedUntil(): number | null {
+    return this.lastEnd === null ? null : this.lastEnd + this.clockOffset;
+  }
+
   add(entries: readonly Entry[]): void {
     const rows: Row[] = [];
     const samples: ProcessSample[] = [];
-    for (const entry of entries) {
-      if (entry.number <= this.updates) continue;
-      this.updates = entry.number;
-      if (entry.frame) rows.push(this.place(entry.frame));
-      const time = this.storedTime(entry.frame?.time ?? entry.time);
-      for (const row of entry.jobProcesses ?? []) samples.push(sampleProcess(time, row));
-      this.addState(entry, time);
+    for (const {
+      number,
+      frame,
+      jobProcesses = [],
+      machine,
+      health,
+      events = [],
+      ...entry
+    } of entries) {
+      if (number <= this.updates) continue;
+      this.updates = number;
+      if (frame) rows.push(this.place(frame));
+      const time = this.storedTime(frame?.time ?? entry.time);
+      for (const row of jobProcesses) samples.push(sampleProcess(time, row));
+      if (machine) this.state.setMachine(machine, time - Math.round(frame?.elapsedMs ?? 0));
+      if (health) this.state.addHealth(health, time);
+      for (const event of events) this.state.addEvent(event, this.storedTime(event.time));
     }
-    this.extendJobs(rows);
-    for (const part of chunks(rows, FULL_BLOCK_ROWS)) this.addRows(0, part);
-    for (const part of chunks(samples, FULL_PROCESS_SAMPLES)) this.addProcesses(part);
+    this.store(rows, samples);
     this.sql.run(
       'UPDATE runs SET clock_offset = ?, updates = ? WHERE id = ?',
       this.clockOffset,
@@ -88,11 +105,35 @@ export class RunWriter {
     );
   }
 
+  /** Adds samples that already have their places in time, as those of another recording do. */
+  addHistory({ columns, rows, events }: History, lists: readonly ProcessesAt[]): void {
+    this.addMetrics(columns);
+    const places = this.metricIds.map((id) => columns.indexOf(id));
+    const placed = rows.map(({ job, mean, ...row }): Row => {
+      // Stored times are whole milliseconds.
+      const start = Math.max(this.storedTime(row.start), this.lastEnd ?? -Infinity);
+      this.lastEnd = Math.max(this.storedTime(row.end), start + 1);
+      const line = new Float64Array(places.map((place) => mean[place] ?? NaN));
+      return { start, end: this.lastEnd, job, mean: line };
+    });
+    const samples = lists.flatMap(({ time, rows: processes }) =>
+      processes.map((row) => sampleProcess(this.storedTime(time), row)),
+    );
+    for (const event of events) this.state.addEvent(event, this.storedTime(event.time));
+    this.store(placed, samples);
+  }
+
   /** Merges each tail into one piece. */
   finish(): void {
     for (let level = 0; level <= TOP_LEVEL; level++) this.insertBlock(level, this.takeRows(level));
     this.addProcesses([], true);
     this.sql.run('UPDATE runs SET closed = 1 WHERE id = ?', this.run);
+  }
+
+  private store(rows: Row[], samples: ProcessSample[]): void {
+    this.extendJobs(rows);
+    for (const part of chunks(rows, FULL_BLOCK_ROWS)) this.addRows(0, part);
+    for (const part of chunks(samples, FULL_PROCESS_SAMPLES)) this.addProcesses(part);
   }
 
   private storedTime(epochMs: number): number {
@@ -118,11 +159,13 @@ export class RunWriter {
   private line({ values }: Frame): Float64Array {
     const known = this.metricIds.reduce((sum, id) => sum + Number(id in values), 0);
     const ids = Object.keys(values);
-    if (ids.length > known) {
-      const listed = new Set<string>(this.metricIds);
-      for (const id of ids) if (!listed.has(id) && isDeclared(id)) this.addMetric(id);
-    }
+    if (ids.length > known) this.addMetrics(ids);
     return new Float64Array(this.metricIds.map((id) => values[id] ?? NaN));
+  }
+
+  private addMetrics(ids: readonly string[]): void {
+    const listed = new Set<string>(this.metricIds);
+    for (const id of ids) if (!listed.has(id) && isDeclared(id)) this.addMetric(id);
   }
 
   private addMetric(id: MetricId): void {
@@ -140,34 +183,7 @@ export class RunWriter {
   private rememberMetric(id: MetricId): void {
     this.columns.set(this.metricIds.length, this.metricIds.length);
     this.metricIds.push(id);
-    this.precisions.push(precisionOf(id));
-  }
-
-  private addState({ machine, health = {}, events = [] }: Entry, timeMs: number): void {
-    const { sql, run } = this;
-    if (machine) sql.run('UPDATE runs SET machine = ? WHERE id = ?', JSON.stringify(machine), run);
-    for (const [collector, { state, reason }] of Object.entries(health)) {
-      if (this.health.get(collector) === state + reason) continue;
-      this.health.set(collector, state + reason);
-      sql.run(
-        'INSERT INTO health VALUES (NULL, ?, ?, ?, ?, ?)',
-        run,
-        timeMs,
-        collector,
-        state,
-        reason,
-      );
-    }
-    for (const { kind, time, ...details } of events) {
-      const data = JSON.stringify(details);
-      sql.run(
-        'INSERT INTO events VALUES (NULL, ?, ?, ?, ?)',
-        run,
-        this.storedTime(time),
-        kind,
-        data,
-      );
-    }
+    this.precisions.push(isDeclared(id) ? precisionOf(id) : FINEST);
   }
 
   private rememberJob(id: number, data: string): void {
@@ -195,7 +211,8 @@ export class RunWriter {
     const bytes = this.insertBlock(level, [...this.takeRows(level), ...rows]);
     if (level === TOP_LEVEL) return;
     // From the rounded figures, so that every level agrees with the one below.
-    const coarser = coarsen(this.decode(level, bytes));
+    const stored = this.decode(level, bytes);
+    const coarser = this.isRolling ? coarsenAnyway(stored, level) : coarsen(stored);
     for (const part of chunks(coarser, FULL_BLOCK_ROWS)) this.addRows(level + 1, part);
   }
 

@@ -1,5 +1,6 @@
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { deflateSync, inflateSync } from 'node:zlib';
+import type { Statements } from './statements';
 
 export type Database = DatabaseSyncInstance;
 
@@ -20,27 +21,37 @@ CREATE INDEX blocks_by_time ON blocks (run, level, end_ms, start_ms, count);
 CREATE TABLE processes (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, start_ms INTEGER NOT NULL, end_ms INTEGER NOT NULL, count INTEGER NOT NULL, data BLOB NOT NULL) STRICT;
 CREATE INDEX processes_by_time ON processes (run, end_ms, start_ms);
 CREATE TABLE events (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEGER NOT NULL, kind TEXT NOT NULL, data TEXT NOT NULL) STRICT;
+CREATE INDEX events_by_time ON events (run, kind, time_ms);
 CREATE TABLE health (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEGER NOT NULL, collector TEXT NOT NULL, state TEXT NOT NULL, reason TEXT) STRICT;
+CREATE INDEX health_by_time ON health (run, collector, time_ms);
 `;
 
-/** Turns an empty file into a recording with one run, and gives that run's id. */
-export function initialise(path: string, version: string, command: string[] | undefined): number {
-  const db = new DatabaseSync(path);
-  try {
-    // There is nothing to protect yet.
-    db.exec(`
-      PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
-      PRAGMA auto_vacuum = INCREMENTAL;
-      BEGIN; ${SCHEMA}
-      PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT};`);
-    const { lastInsertRowid } = db
-      .prepare('INSERT INTO runs (version, command) VALUES (?, ?)')
-      .run(version, command ? JSON.stringify(command) : null);
-    db.exec('COMMIT');
-    return Number(lastInsertRowid);
-  } finally {
-    db.close();
-  }
+/** Makes an empty database a recording without runs, and leaves a transaction open. */
+export function initialise(db: Database): void {
+  // There is nothing to protect yet.
+  db.exec(`
+    PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
+    PRAGMA auto_vacuum = INCREMENTAL;
+    BEGIN; ${SCHEMA}
+    PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT};`);
+}
+
+/** Makes a new recording the rolling history: one run, which outlives its hardware. */
+export function makeRolling(sql: Statements): void {
+  sql.run(
+    'CREATE TABLE machines (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, time_ms INTEGER NOT NULL, data TEXT NOT NULL) STRICT',
+  );
+  sql.run('CREATE INDEX machines_by_time ON machines (run, time_ms)');
+}
+
+export function isRolling(sql: Statements): boolean {
+  return sql.hasTable('machines');
+}
+
+export function closeDatabase(db: Database): void {
+  // `close` alone keeps the lock until the statements have been garbage-collected.
+  if (db.isTransaction) db.exec('ROLLBACK');
+  db.close();
 }
 
 export function pack(content: Uint8Array | string): Buffer {
@@ -52,7 +63,7 @@ export function unpack(data: Uint8Array): Buffer {
 }
 
 /** SQLite's primary result codes that call for a remedy of their own. */
-const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13, cannotOpen: 14 };
+const RESULT_CODES = { busy: 5, noMemory: 7, readOnly: 8, io: 10, full: 13, cannotOpen: 14 };
 
 export function failedAs(error: unknown, ...kinds: (keyof typeof RESULT_CODES)[]): boolean {
   const { errcode = 0 } = error as { errcode?: number };

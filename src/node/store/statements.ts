@@ -1,4 +1,4 @@
-import type { Database } from './schema';
+import type { DatabaseSyncInstance as Database } from '@photostructure/sqlite';
 
 type Parameter = number | string | Uint8Array | null;
 
@@ -16,6 +16,17 @@ export class Statements {
     const [row] = this.all<Shape>(text, ...parameters);
     if (!row) throw new Error('a table lacks a row');
     return row;
+  }
+
+  exec(text: string): void {
+    this.db.exec(text);
+  }
+
+  /** Files of earlier releases lack the tables that were added since. */
+  hasTable(name: string): boolean {
+    return (
+      this.all("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", name).length > 0
+    );
   }
 
   /** Gives the id of the row that was inserted last. */

@@ -1,15 +1,17 @@
 import { linkToParent } from '../parent-link';
 import { describeFault } from './faults';
 import { FileWriter } from './file-writer';
-import type { WriteReply, WriteRequest } from './protocol';
+import { HistoryWriter } from './history-writer';
+import type { Destination, Entry, WriteOutcome, WriteReply, WriteRequest } from './protocol';
 import { failedAs } from './schema';
 
 /** Nobody will send the last entries again, so a reader is waited for even after the recorder has left. */
 const LAST_WAIT_MS = 3_600_000;
 
 let file: FileWriter | undefined;
+let history: HistoryWriter | undefined;
 
-function write({ entries, last, ...destination }: WriteRequest): void {
+function writeRun(destination: Destination, entries: Entry[], last: boolean): void {
   file ??= new FileWriter(destination);
   const giveUpAt = performance.now() + (last ? LAST_WAIT_MS : 0);
   for (;;) {
@@ -30,13 +32,15 @@ function write({ entries, last, ...destination }: WriteRequest): void {
 // A reply to a recorder that has left fails, while its last entries may still be unread.
 process.on('error', () => {});
 
-const reply = linkToParent<WriteRequest, WriteReply>((request) => {
+const reply = linkToParent<WriteRequest, WriteReply>(({ destination, entries, last }) => {
+  let outcome: WriteOutcome = {};
   let fault = null;
   try {
-    write(request);
+    if ('run' in destination) writeRun(destination, entries, last);
+    else outcome = (history ??= new HistoryWriter(destination.path)).write(entries, destination);
   } catch (error) {
     fault = describeFault(error);
   }
-  if (request.last) file?.close();
-  reply({ last: request.last, fault });
+  if (last) (file ?? history)?.close();
+  reply({ ...outcome, last, fault });
 });
