@@ -6,7 +6,7 @@ files:
   - dist/*.png
   - dist/renderer/**
   # The CLI needs a Node of its own, since runAsNode is off.
-  - '!dist/{cli,recorder,store-writer}.cjs'
+  - '!dist/{cli,recorder}.cjs'
   # SQLite's sources are 11 MB.
   - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
 # koffi ships prebuilt for Node-API, so the same binary loads in Electron.
@@ -30,3 +30,7 @@ mac:
   category: public.app-category.developer-tools
 win:
   target: dir
+fileAssociations:
+  ext: stall
+  name: Stallwatch recording
+  role: Viewer
