@@ -1,46 +1,56 @@
-import { app, session } from 'electron';
+import { app, powerMonitor, session } from 'electron';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseAppArguments } from '../node/flags';
-import { Monitor } from '../node/monitor';
-import type { Update } from '../shared/api';
 import { registerAppScheme, serveBundle } from './app-protocol';
-import { connectPage } from './connect-page';
+import { Desktop } from './desktop';
+import { Engine } from './engine';
 import { reduceFootprint } from './footprint';
+import { claimInstance, onLaterLaunch } from './instance';
 import { disableNetworking, lockDownSession } from './lockdown';
 import { clearDefaultMenu, installMenu } from './menu';
-import { utilityChild } from './utility-child';
-import { openWindow } from './window';
 
 const EXIT_MISUSE = 2;
+/** A dead disk must not keep the app from ending. */
+const SAVE_WITHIN_MS = 8000;
+
+function saveBeforeQuitting(save: () => Promise<unknown>): void {
+  app.once('will-quit', (event) => {
+    event.preventDefault();
+    // A launch from now on must start afresh, and not be handed to an app that is leaving.
+    app.releaseSingleInstanceLock();
+    void Promise.race([save(), sleep(SAVE_WITHIN_MS)]).finally(() => app.exit());
+  });
+}
 
 async function start(): Promise<void> {
-  const flags = parseAppArguments(process.argv.slice(1), { hasScript: process.defaultApp }).flags;
+  const launch = parseAppArguments(process.argv.slice(1), { hasScript: process.defaultApp });
   // Started from a script rather than a package, the app would share Electron's own profile.
   app.setName('Stallwatch');
   // Windows shows notifications only from an app that has an id.
   if (process.platform === 'win32') app.setAppUserModelId('app.stallwatch');
   reduceFootprint();
+  const standing = claimInstance(launch);
+  if (standing.role === 'handed-over') return app.exit();
   registerAppScheme();
   disableNetworking();
   clearDefaultMenu();
-  await app.whenReady();
 
-  // The sampler goes first, so that its first interval passes while the window opens.
-  let publish: ((update: Update) => void) | null = null;
-  const monitor = new Monitor({
-    feeds: 'window',
-    ...flags,
-    launchSampler: utilityChild(join(__dirname, 'sampler.cjs'), 'Stallwatch sampler'),
-    launchNvmlReader: utilityChild(join(__dirname, 'nvml-reader.cjs'), 'Stallwatch GPU reader'),
-    onUpdate: (update) => publish?.(update),
+  const started = app.whenReady().then(() => {
+    // The sampler goes first, so that its first interval passes while the window opens.
+    const engine = new Engine(launch, standing.role === 'beside' ? standing.whyNoHistory : null);
+    const mayHide = standing.role === 'first';
+    const desktop = new Desktop(engine, { root: launch.flags.root, mayHide });
+    saveBeforeQuitting(() => Promise.all([engine.stop(), desktop.windowFile.settled()]));
+    lockDownSession(session.defaultSession);
+    serveBundle(join(__dirname, 'renderer'));
+    void desktop.openFiles(launch.files);
+    installMenu(desktop, { mayHide, devTools: !app.isPackaged });
+    powerMonitor.on('suspend', () => void engine.history.flush());
+    return desktop;
   });
-  app.on('will-quit', () => monitor.stop());
-  app.on('window-all-closed', () => app.quit());
-
-  lockDownSession(session.defaultSession);
-  serveBundle(join(__dirname, 'renderer'));
-  publish = connectPage(openWindow(join(__dirname, 'preload.cjs')), monitor, flags.root);
-  installMenu({ devTools: !app.isPackaged });
+  onLaterLaunch((files) => void started.then((desktop) => desktop.openFiles(files)));
+  await started;
 }
 
 start().catch((error: Error) => {

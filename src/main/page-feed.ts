@@ -1,15 +1,15 @@
-import type { Monitor } from '../node/monitor';
 import type { Update } from '../shared/api';
-import type { TimeRange } from '../shared/frame';
+import type { Engine } from './engine';
 
-/** Passes the monitor's updates to the page, but only while someone can see them. */
+/** Passes the engine's updates to the page, but only while someone can see them. */
 export class PageFeed {
   private subscribed = false;
   private visible = true;
   private wantsProcesses = false;
+  private readonly undelivered: Update[] = [];
 
   constructor(
-    private readonly monitor: Pick<Monitor, 'recording' | 'state' | 'watchProcesses'>,
+    private readonly engine: Engine,
     private readonly send: (update: Update) => void,
   ) {}
 
@@ -17,15 +17,17 @@ export class PageFeed {
     if (this.subscribed && this.visible) this.send(update);
   }
 
-  /** The window is on its way back to the screen, and needs what it missed first. */
-  openDiagnosis(range?: TimeRange): void {
+  /** For a window on its way to the screen, which needs its page and what it missed first. */
+  deliver(update: Update): void {
     this.setVisible(true);
-    this.publish({ openDiagnosis: { range } });
+    if (this.subscribed) this.send(update);
+    else this.undelivered.push(update);
   }
 
   subscribe(): void {
     this.subscribed = true;
     this.catchUp();
+    for (const update of this.undelivered.splice(0)) this.deliver(update);
   }
 
   /** The page has gone, and what it asked for with it. */
@@ -36,7 +38,7 @@ export class PageFeed {
 
   watchProcesses(watch: boolean): void {
     this.wantsProcesses = watch;
-    this.monitor.watchProcesses(watch && this.visible);
+    this.engine.monitor.watchProcesses(watch && this.visible);
   }
 
   setVisible(visible: boolean): void {
@@ -47,6 +49,12 @@ export class PageFeed {
   }
 
   private catchUp(): void {
-    this.publish({ history: this.monitor.recording.toHistory(), state: this.monitor.state });
+    const { monitor, settings, history } = this.engine;
+    this.publish({
+      history: monitor.recording.toHistory(),
+      state: monitor.state,
+      settings,
+      historyFault: history.fault,
+    });
   }
 }

@@ -1,7 +1,8 @@
 import type { IpcMainInvokeEvent, WebContents } from 'electron';
 import * as z from 'zod/mini';
+import { settingsChangesSchema } from '../node/settings/settings-file';
 import type { BridgeRequests } from '../preload/channels';
-import { MAX_INTERVAL_MS, MIN_INTERVAL_MS } from '../shared/frame';
+import { EXPORT_FORMATS, MAX_LABEL_LENGTH } from '../shared/library';
 import { reportSchema } from '../shared/report';
 import { isAppUrl } from './app-url';
 
@@ -14,13 +15,26 @@ export type RequestHandlers = {
 };
 
 const MAX_COPIED_LENGTH = 10_000;
+const MAX_FILES = 10_000;
+/** Several for each pixel of the widest screen. */
+const MAX_OUTLINE_ROWS = 32_768;
 
 // Zero and negative numbers would name whole groups of processes.
 const pid = z.int().check(z.positive());
+const id = z.string();
+const ids = z.array(id).check(z.minLength(1), z.maxLength(MAX_FILES));
+const label = z.string().check(z.maxLength(MAX_LABEL_LENGTH));
+const bound = z.union([z.number(), z.literal([-Infinity, Infinity])]);
+const excerpt = z.object({ id, range: z.object({ from: bound, to: bound }) });
+const mark = z.object({ id, time: z.number(), text: label });
+const hints = z.object({
+  columns: z.optional(z.string()),
+  intervalMs: z.optional(z.number().check(z.positive())),
+});
 
 const PAYLOADS: { [Name in RequestName]: z.ZodMiniType<Payload<Name>> } = {
   subscribe: z.undefined(),
-  setInterval: z.number().check(z.gte(MIN_INTERVAL_MS), z.lte(MAX_INTERVAL_MS)),
+  changeSettings: settingsChangesSchema,
   chooseJob: z.union([
     z.object({ mode: z.literal('auto') }),
     z.object({ mode: z.literal('none') }),
@@ -29,10 +43,29 @@ const PAYLOADS: { [Name in RequestName]: z.ZodMiniType<Payload<Name>> } = {
   ]),
   watchProcesses: z.boolean(),
   endProcess: z.object({ pid, startTime: z.number(), force: z.boolean() }),
-  setTheme: z.enum(['system', 'light', 'dark']),
   exportSnapshot: reportSchema,
   revealSnapshot: z.undefined(),
+  currentUser: z.undefined(),
   copyText: z.string().check(z.maxLength(MAX_COPIED_LENGTH)),
+  addPaths: z.array(z.string()).check(z.maxLength(MAX_FILES)),
+  listRecordings: z.undefined(),
+  pickRecordings: z.undefined(),
+  describeRecording: z.object({ id, hints: z.optional(hints) }),
+  historyStatus: z.undefined(),
+  outlineRecording: z.extend(excerpt, {
+    maxRows: z.number().check(z.gte(1), z.lte(MAX_OUTLINE_ROWS)),
+  }),
+  reportOnRecording: excerpt,
+  processesAt: z.object({ id, time: z.number() }),
+  addMark: mark,
+  removeMark: mark,
+  nameRecording: z.object({ id, title: label }),
+  removeRecording: id,
+  revealRecording: id,
+  saveRecording: z.extend(excerpt, { title: label }),
+  exportRecording: z.extend(excerpt, { format: z.enum(EXPORT_FORMATS) }),
+  copyRecording: excerpt,
+  compareRecordings: z.object({ before: ids, after: ids }),
 };
 
 function isRequestName(name: unknown): name is RequestName {

@@ -1,11 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-
-/** Local time, without the colons that Windows forbids. */
-function timestamp(time: Date): string {
-  const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 19).replace('T', '-').replaceAll(':', '');
-}
+import { exportStem } from '../node/library/export-name';
 
 /** Writes one file per extension under a name that none has yet, or nothing. Returns the names. */
 export async function writeSnapshotFiles(
@@ -15,7 +10,7 @@ export async function writeSnapshotFiles(
 ): Promise<string[]> {
   await mkdir(folder, { recursive: true });
   for (let attempt = 1; ; attempt++) {
-    const stem = `stallwatch-${timestamp(time)}${attempt > 1 ? `-${attempt}` : ''}`;
+    const stem = exportStem(time, attempt);
     const ours: string[] = [];
     try {
       for (const [extension, content] of Object.entries(contentByExtension)) {

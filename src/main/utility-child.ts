@@ -1,4 +1,5 @@
 import { utilityProcess } from 'electron';
+import { join } from 'node:path';
 import type { LaunchChild } from '../node/child';
 
 /** Launches a bundled script as an Electron utility process. */
@@ -7,7 +8,7 @@ export function utilityChild<Request, Reply>(
   serviceName: string,
 ): LaunchChild<Request, Reply> {
   return ({ onMessage, onExit }) => {
-    const child = utilityProcess.fork(script, [], { serviceName });
+    const child = utilityProcess.fork(join(__dirname, script), [], { serviceName });
     child.on('message', onMessage);
     child.once('exit', () => onExit());
     // V8's fatal errors arrive here and would be thrown in this process; `exit` follows them.

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import icon from '../../build/icon.png';
 import { PAGE_URL } from './app-url';
 import { lockDownContents } from './lockdown';
+import { LEAST_SIZE } from './window-place';
+import type { WindowState } from './window-state';
 
 /** Keeps a page that crashes as it loads from taking a core away from the job. */
 const MIN_MS_BETWEEN_RECOVERIES = 3000;
@@ -11,15 +13,13 @@ function backgroundColor(): string {
   return nativeTheme.shouldUseDarkColors ? '#0f1115' : '#f6f7f9';
 }
 
-export function openWindow(preload: string): BrowserWindow {
+export function openWindow(preload: string, { bounds, maximised }: WindowState): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Stallwatch',
     icon: join(__dirname, icon),
-    width: 1280,
-    height: 820,
-    minWidth: 900,
-    minHeight: 600,
-    useContentSize: true,
+    ...(bounds ?? { width: 1280, height: 820, useContentSize: true }),
+    minWidth: LEAST_SIZE.width,
+    minHeight: LEAST_SIZE.height,
     autoHideMenuBar: true,
     backgroundColor: backgroundColor(),
     webPreferences: {
@@ -31,6 +31,7 @@ export function openWindow(preload: string): BrowserWindow {
       webgl: false,
     },
   });
+  if (maximised) window.maximize();
   const followTheme = () => window.setBackgroundColor(backgroundColor());
   nativeTheme.on('updated', followTheme);
   window.on('closed', () => nativeTheme.off('updated', followTheme));

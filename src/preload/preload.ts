@@ -7,13 +7,12 @@ function request(name: keyof BridgeRequests) {
 }
 
 const api: StallwatchApi = {
-  setInterval: request('setInterval'),
   chooseJob: request('chooseJob'),
   watchProcesses: request('watchProcesses'),
   endProcess: request('endProcess'),
-  setTheme: request('setTheme'),
   exportSnapshot: request('exportSnapshot'),
   revealSnapshot: () => request('revealSnapshot')(),
+  currentUser: () => request('currentUser')(),
   copyText: request('copyText'),
   changeSettings: request('changeSettings'),
   listRecordings: () => request('listRecordings')(),

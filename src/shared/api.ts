@@ -47,22 +47,20 @@ export interface Update {
   openSettings?: true;
 }
 
-export type Theme = 'system' | 'light' | 'dark';
-
 export type Outcome<Value> = { ok: true; value: Value } | { ok: false; reason: string };
 
 /** What the window may ask of the engine. */
 export interface Requests extends LibraryRequests {
-  setInterval(intervalMs: number): Promise<void>;
   chooseJob(choice: JobChoice): Promise<void>;
   watchProcesses(watch: boolean): Promise<void>;
   /** Asks the process to end, or kills it with `force`, unless its PID now names another. */
   endProcess(target: ProcessIdentity & { force: boolean }): Promise<Outcome<null>>;
-  setTheme(theme: Theme): Promise<void>;
   /** They take effect even where they cannot be saved for the next launch, which the outcome says. */
   changeSettings(changes: Partial<Settings>): Promise<Outcome<null>>;
   /** Saves a PNG of the window and the report, under new names in the downloads folder. */
   exportSnapshot(report: Report): Promise<Outcome<{ folder: string; files: string[] }>>;
+  /** Whom a picture of the window must not name. */
+  currentUser(): Promise<{ name: string | null; home: string | null }>;
   /** Shows the latest snapshot or export in the file manager. */
   revealSnapshot(): Promise<void>;
   /** Puts text on the clipboard, which the page itself may neither read nor write. */

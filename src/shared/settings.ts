@@ -12,7 +12,10 @@ export interface Settings {
   keepInTray: boolean;
 }
 
-export const GIB = 2 ** 30;
+const GIB = 2 ** 30;
+
+/** What the window offers. */
+export const HISTORY_CAPS = [0, 1 / 8, 1 / 2, 1, 2, 5, 20].map((share) => share * GIB);
 
 export const DEFAULT_SETTINGS: Settings = {
   theme: 'system',

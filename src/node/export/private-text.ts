@@ -7,7 +7,7 @@ import { privateReport } from '../../core/privacy/private-report';
 import type { TimeRange } from '../../shared/frame';
 import type { Report } from '../../shared/report';
 
-function thisUser(): User {
+export function thisUser(): User {
   try {
     return { name: userInfo().username, home: homedir() };
   } catch {

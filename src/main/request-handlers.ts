@@ -1,0 +1,53 @@
+import { clipboard, shell, type WebContents } from 'electron';
+import type { Alerts } from '../core/alerts/alerts';
+import { endProcess } from '../node/end-process';
+import type { Engine } from './engine';
+import type { PageFeed } from './page-feed';
+import type { RequestHandlers } from './request-gate';
+import { saveSnapshot } from './snapshots';
+
+interface Parts {
+  engine: Engine;
+  feed: PageFeed;
+  alerts: Alerts;
+  page: WebContents;
+  root: string;
+}
+
+export function requestHandlers({ engine, feed, alerts, page, root }: Parts): RequestHandlers {
+  const { monitor, library } = engine;
+  return {
+    subscribe: () => feed.subscribe(),
+    watchProcesses: (watch) => feed.watchProcesses(watch),
+    chooseJob: (choice) => monitor.chooseJob(choice),
+    changeSettings: (changes) => engine.changeSettings(changes),
+    async endProcess(target) {
+      const outcome = await endProcess(root, target);
+      if (outcome.ok) alerts.userEnded(target);
+      return outcome;
+    },
+    copyText: (text) => clipboard.writeText(text),
+    exportSnapshot: (report) => saveSnapshot(page, report, (path) => (engine.latestExport = path)),
+    currentUser: async () => (await import('../node/export/private-text')).thisUser(),
+    revealSnapshot() {
+      if (engine.latestExport) shell.showItemInFolder(engine.latestExport);
+    },
+    addPaths: (paths) => library.addPaths(paths),
+    listRecordings: () => library.listRecordings(),
+    pickRecordings: () => library.pickRecordings(),
+    describeRecording: (what) => library.describeRecording(what),
+    historyStatus: () => library.historyStatus(),
+    outlineRecording: (what) => library.outlineRecording(what),
+    reportOnRecording: (what) => library.reportOnRecording(what),
+    processesAt: (what) => library.processesAt(what),
+    addMark: (mark) => library.addMark(mark),
+    removeMark: (mark) => library.removeMark(mark),
+    nameRecording: (what) => library.nameRecording(what),
+    removeRecording: (id) => library.removeRecording(id),
+    revealRecording: (id) => library.revealRecording(id),
+    saveRecording: (what) => library.saveRecording(what),
+    exportRecording: (what) => library.exportRecording(what),
+    copyRecording: (what) => library.copyRecording(what),
+    compareRecordings: (sides) => library.compareRecordings(sides),
+  };
+}

@@ -1,0 +1,72 @@
+import type { LiveState, Update } from '../shared/api';
+import type { ProcessesAt } from '../shared/processes';
+import type { LaunchWriter } from './store/feed';
+import { openHistoryFile, type HistoryFile } from './store/history';
+import { historyPath } from './store/paths';
+
+/** Ten minutes' worth. */
+const KEPT_PROCESS_LISTS = 120;
+
+export interface RollingHistoryOptions {
+  /** A sentence, for an app that must neither read nor write this machine's history. */
+  whyNotKept: string | null;
+  launchWriter: LaunchWriter;
+  /** Told `fault` whenever it changes. */
+  onFault(fault: string | null): void;
+}
+
+/** Stores a monitor's updates under a cap. Until it is given one above zero, it stores nothing. */
+export class RollingHistory {
+  readonly path: string | null;
+  readonly whyNotKept: string | null;
+  /** The job's latest process lists, which the disk may not have. */
+  recentProcesses: ProcessesAt[] = [];
+  fault: string | null = null;
+  private file: HistoryFile | undefined;
+  private capBytes = 0;
+  /** An update holds only changes, and a history that is switched on needs the rest too. */
+  private state: Partial<LiveState> = {};
+
+  constructor(private readonly options: RollingHistoryOptions) {
+    this.whyNotKept = options.whyNotKept;
+    this.path = options.whyNotKept ? null : historyPath();
+  }
+
+  accept(update: Update): void {
+    const { frame, state, jobProcesses: rows } = update;
+    if (state) this.state = { ...this.state, ...state };
+    if (rows) {
+      const list = { time: frame?.time ?? Date.now(), rows, unresolvedGpuUse: [] };
+      if (this.recentProcesses.push(list) > KEPT_PROCESS_LISTS) this.recentProcesses.shift();
+    }
+    if (this.capBytes > 0) this.file?.accept(update);
+  }
+
+  /** Going down to zero deletes what is stored. */
+  setCap(capBytes: number): void {
+    const { path, options } = this;
+    if (!path) return;
+    this.file?.setCap(capBytes);
+    this.file ??= openHistoryFile({
+      path,
+      capBytes,
+      launchWriter: options.launchWriter,
+      onFault: (fault) => options.onFault((this.fault = fault)),
+    });
+    if (this.capBytes === 0 && capBytes > 0) this.file.accept({ state: this.state });
+    this.capBytes = capBytes;
+  }
+
+  async clear(): Promise<void> {
+    await this.file?.clear();
+    this.recentProcesses = [];
+  }
+
+  async flush(): Promise<void> {
+    await this.file?.flush();
+  }
+
+  async close(): Promise<void> {
+    await this.file?.close();
+  }
+}
