@@ -4,7 +4,7 @@ import { ensureBuilt } from './bundles.mjs';
 import { run, runTool, say, script } from './run.mjs';
 import { displayNeeds, ensureElectron } from './setup/app.mjs';
 import { ensureDependencies } from './setup/dependencies.mjs';
-import { ensurePythonEnvironment, ensurePyTorch } from './setup/python.mjs';
+import { ensurePandas, ensurePythonEnvironment, ensurePyTorch } from './setup/python.mjs';
 import {
   BROWSER_NEEDS,
   COMPILER_NEEDS,
@@ -38,6 +38,7 @@ const STAGES = {
   python: checkPython,
   async unit(args) {
     await prepareTests();
+    ensurePandas();
     runTool('vitest', ['run', ...args]);
   },
   async e2e(args) {

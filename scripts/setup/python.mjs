@@ -5,6 +5,7 @@ import { isOnPath, run, say } from '../run.mjs';
 
 const ENVIRONMENTS = {
   pytorch: ['python=3.12', 'pytorch-cpu', 'torchvision', 'pillow', 'tqdm', 'numpy'],
+  pandas: ['python=3.12', 'pandas'],
   'python-lint': ['python=3.12', 'ruff', 'mypy'],
 };
 
@@ -41,9 +42,16 @@ function holds(prefix, packages) {
   return packages.every((spec) => installed.some((it) => it.startsWith(spec.replace('=', '-'))));
 }
 
-/** Exports the interpreter that has PyTorch. Tests that need it skip while it is unset. */
-export function ensurePyTorch() {
-  const bin = process.env.STALLWATCH_PYTHON ? null : ensurePythonEnvironment('pytorch');
-  if (bin) process.env.STALLWATCH_PYTHON = join(bin, 'python');
-  return process.env.STALLWATCH_PYTHON;
+/**
+ * Exports an environment's interpreter. Tests that need it skip while the variable is unset.
+ * @param {keyof typeof ENVIRONMENTS} name
+ * @param {string} variable
+ */
+function exportPython(name, variable) {
+  const bin = process.env[variable] ? null : ensurePythonEnvironment(name);
+  if (bin) process.env[variable] = join(bin, 'python');
+  return process.env[variable];
 }
+
+export const ensurePyTorch = () => exportPython('pytorch', 'STALLWATCH_PYTHON');
+export const ensurePandas = () => exportPython('pandas', 'STALLWATCH_PANDAS_PYTHON');
