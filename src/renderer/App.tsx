@@ -1,25 +1,29 @@
-import styles from './App.module.css';
+import { ExportMenu } from './export/ExportMenu';
 import { useMarkFirstFigures } from './first-figures';
-import { Header } from './header/Header';
-import { ShortcutList } from './keyboard/ShortcutList';
-import { useEngine } from './state/engine';
-import { useNavigation } from './state/navigation';
-import { useScene } from './state/scene';
-import { VIEWS } from './views';
+import { DropTarget } from './recordings/DropTarget';
+import { RecordingsView } from './recordings/RecordingsView';
+import { SettingsButton } from './settings/SettingsButton';
+import { Viewer } from './Viewer';
+import { SCENE_VIEWS, type Views } from './views';
+
+export const VIEWS: Views = {
+  ...SCENE_VIEWS,
+  recordings: { label: 'Recordings', View: RecordingsView, filterId: 'recording-filter' },
+};
+
+const TOOLS = (
+  <>
+    <SettingsButton />
+    <ExportMenu />
+  </>
+);
 
 export function App() {
-  const view = useNavigation((navigation) => navigation.view);
-  const silent = useEngine((engine) => engine.silentSince !== null);
-  const live = useScene((scene) => scene.live);
-  const { View, label } = VIEWS[view];
   useMarkFirstFigures();
   return (
-    <div className={styles.app}>
-      <Header />
-      <main className={styles.view} aria-label={label} data-stale={silent && live}>
-        <View />
-      </main>
-      <ShortcutList />
-    </div>
+    <>
+      <Viewer views={VIEWS} tools={TOOLS} />
+      <DropTarget />
+    </>
   );
 }

@@ -2,23 +2,18 @@ import { useEffect } from 'react';
 import { afterPaint } from './after-paint';
 import { useScene, valueNow } from './state/scene';
 
-let announce: () => void;
-
-/** Settles once real figures are on screen. Work that could delay them waits for it. */
-export const firstFigures = new Promise<void>((resolve) => (announce = resolve));
-
+/** Marks the moment when real figures are on screen. */
 export function useMarkFirstFigures(): void {
-  const hasCpuFigure = useScene((scene) => valueNow(scene, 'cpu.busy') !== null);
-  const hasFrames = useScene((scene) => scene.recording.span !== null);
+  const hasFigures = useScene((scene) =>
+    scene.source ? scene.recording.span !== null : valueNow(scene, 'cpu.busy') !== null,
+  );
   useEffect(() => {
-    if (!hasFrames) return;
+    const { dataset } = document.documentElement;
+    if (!hasFigures) return;
     void afterPaint().then(() => {
-      const { dataset } = document.documentElement;
-      if (hasCpuFigure && !dataset.figures) {
-        dataset.figures = 'live';
-        performance.mark('first-figures');
-      }
-      announce();
+      if (dataset.figures) return;
+      dataset.figures = 'live';
+      performance.mark('first-figures');
     });
-  }, [hasCpuFigure, hasFrames]);
+  }, [hasFigures]);
 }

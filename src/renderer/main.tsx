@@ -1,17 +1,25 @@
 import './styles/tokens.css';
 import './styles/base.css';
 import { createRoot } from 'react-dom/client';
-import { App } from './App';
+import { App, VIEWS } from './App';
 import { listenForShortcuts } from './keyboard/shortcuts';
+import { openListed } from './recordings/open-listed';
+import { acceptSettings } from './settings/settings-state';
 import { acceptUpdate } from './state/engine';
-import { liveScene } from './state/live-scene';
+import { connectPast } from './state/past';
 import { SceneContext } from './state/scene';
+import { timeline } from './state/timeline';
 
-window.stallwatch.subscribe(acceptUpdate);
-listenForShortcuts();
+connectPast();
+window.stallwatch.subscribe((update) => {
+  acceptUpdate(update);
+  acceptSettings(update);
+  if (update.open) openListed(update.open);
+});
+listenForShortcuts(VIEWS);
 
 createRoot(document.getElementById('root') as HTMLElement).render(
-  <SceneContext value={liveScene}>
+  <SceneContext value={timeline}>
     <App />
   </SceneContext>,
 );

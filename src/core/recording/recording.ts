@@ -91,6 +91,12 @@ export class Recording {
     this.events = [...this.events, ...events].sort((a, b) => a.time - b.time);
   }
 
+  removeMark(time: number, text: string): void {
+    this.events = this.events.filter(
+      (event) => !(event.kind === 'mark' && event.time === time && event.text === text),
+    );
+  }
+
   eventsIn({ from, to }: TimeRange): RecordedEvent[] {
     return this.events.filter(({ time }) => time >= from && time <= to);
   }

@@ -2,9 +2,7 @@ import { memo } from 'react';
 import { CartesianGrid, LineChart, XAxis, YAxis } from 'recharts';
 import { format } from '../../shared/format';
 import type { Unit } from '../../shared/metrics';
-import { spanOf, useScene } from '../state/scene';
 import styles from './Chart.module.css';
-import { timeTicks } from './time-ticks';
 import type { CanvasSize } from './use-canvas';
 
 interface Props {
@@ -12,7 +10,6 @@ interface Props {
   size: CanvasSize;
   ceiling: number;
   unit: Unit;
-  timeLabels: boolean;
 }
 
 const NO_MARGIN = { top: 0, right: 0, bottom: 0, left: 0 };
@@ -34,38 +31,26 @@ function valueTicks({ height, rem }: CanvasSize): number[] {
   return height < 12 * rem ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
 }
 
-/** Grid and labels. They depend on size and scale alone, so new frames never reach Recharts. */
-export const Axes = memo(function Axes({ size, ceiling, unit, timeLabels }: Props) {
-  const spanMs = useScene(spanOf);
-  const end = useScene(({ range, live }) => (live ? null : range.to));
+/** The value axis and its grid. They depend on size and scale alone, so new frames never reach Recharts. */
+export const Axes = memo(function Axes({ size, ceiling, unit }: Props) {
   const { width, height, rem } = size;
-  const ticks = timeTicks(spanMs, end, Math.max(2, Math.min(8, width / (5 * rem))));
-  const [gutterWidth, gutterHeight] = [6 * rem, 2 * rem];
+  const gutterWidth = 6 * rem;
   return (
     <div className={styles.axes} aria-hidden>
       <LineChart
         width={width + gutterWidth}
-        height={height + gutterHeight}
+        height={height}
         data={CORNERS}
         margin={NO_MARGIN}
         accessibilityLayer={false}
       >
-        <CartesianGrid stroke="var(--grid)" shapeRendering="crispEdges" syncWithTicks />
-        <XAxis
-          {...AXIS}
-          dataKey="x"
-          height={gutterHeight}
-          ticks={ticks.map((tick) => tick.at)}
-          tick={({ x, y, index }) => {
-            const { at = 0, label } = ticks[index] ?? {};
-            const anchor = at * width < 1.5 * rem ? 'start' : at === 1 ? 'end' : 'middle';
-            return (
-              <text x={x} y={y} dy="1.15em" textAnchor={anchor}>
-                {timeLabels && label}
-              </text>
-            );
-          }}
+        <CartesianGrid
+          stroke="var(--grid)"
+          shapeRendering="crispEdges"
+          vertical={false}
+          syncWithTicks
         />
+        <XAxis {...AXIS} dataKey="x" hide />
         <YAxis
           {...AXIS}
           dataKey="y"

@@ -1,19 +1,18 @@
-import { useEffect, useRef, type KeyboardEvent, type PointerEvent } from 'react';
+import { useEffect, type KeyboardEvent } from 'react';
 import { format } from '../../shared/format';
 import { describeMetric } from '../../shared/metrics';
 import { moveCrosshair, useCrosshair } from '../state/crosshair';
-import { beginSelecting, cancelSelecting, finishSelecting } from '../state/selecting';
+import { beginSelecting, finishSelecting } from '../state/selecting';
 import { useScene, useSceneStore } from '../state/scene';
 import { clamp, timeAt } from '../state/viewport';
 import styles from './Crosshair.module.css';
+import { hideCrosshair, useChartPointer } from './pointing';
 import { SelectedBand } from './SelectedBand';
 import type { Series } from './series';
 import { Swatch } from './Swatch';
-import { formatClock } from './time-ticks';
+import { useWheel } from './use-wheel';
 
 const STEPS_ACROSS = 60;
-/** A press that moves less than this is a click. */
-const LEAST_DRAG_PIXELS = 4;
 const MOST_STACKED_READINGS = 2;
 const STEPS_BY_KEY: Partial<Record<string, number>> = {
   ArrowLeft: -1,
@@ -23,44 +22,9 @@ const STEPS_BY_KEY: Partial<Record<string, number>> = {
   Home: -STEPS_ACROSS,
 };
 
-function hide(): void {
-  cancelSelecting();
-  moveCrosshair(null);
-}
-
-function fractionAt(clientX: number, surface: HTMLElement): number {
-  const { left, width } = surface.getBoundingClientRect();
-  return clamp((clientX - left) / width, 0, 1);
-}
-
-/** Moves the crosshair with the pointer, and selects what is dragged over. */
-function usePointer() {
-  const pressedAt = useRef<number | null>(null);
-  return {
-    onPointerDown({ button, clientX, currentTarget, pointerId }: PointerEvent<HTMLElement>) {
-      if (button !== 0) return;
-      pressedAt.current = clientX;
-      currentTarget.setPointerCapture(pointerId);
-    },
-    onPointerMove({ clientX, currentTarget }: PointerEvent<HTMLElement>) {
-      const from = pressedAt.current;
-      if (from !== null && Math.abs(clientX - from) >= LEAST_DRAG_PIXELS) {
-        pressedAt.current = null;
-        beginSelecting(fractionAt(from, currentTarget));
-      }
-      moveCrosshair(fractionAt(clientX, currentTarget));
-    },
-    onLostPointerCapture() {
-      pressedAt.current = null;
-      finishSelecting();
-    },
-    onPointerLeave: hide,
-  };
-}
-
 function followKeys(event: KeyboardEvent): void {
   const { anchor, fraction } = useCrosshair.getState();
-  if (event.key === 'Escape') hide();
+  if (event.key === 'Escape') hideCrosshair();
   if (event.key === 'Enter') {
     if (anchor === null) beginSelecting(fraction ?? 1);
     else finishSelecting();
@@ -83,11 +47,11 @@ interface Props {
 export function Crosshair({ title, series, stacked = false }: Props) {
   const fraction = useCrosshair((crosshair) => crosshair.fraction);
   const time = useScene(({ range }) => (fraction === null ? null : timeAt(range, fraction)));
-  const { recording, range } = useSceneStore().getState();
-  const pointer = usePointer();
-  useEffect(() => hide, []);
+  const { recording, range, clock } = useSceneStore().getState();
+  const pointer = useChartPointer();
+  useEffect(() => hideCrosshair, []);
 
-  const clock = time && formatClock(time, range.to - range.from < 60_000 ? 'tenth' : 'second');
+  const moment = time === null ? null : clock.moment(time, range.to - range.from < 60_000);
   const all =
     time === null
       ? []
@@ -101,10 +65,11 @@ export function Crosshair({ title, series, stacked = false }: Props) {
         .sort((a, b) => b.size - a.size)
         .slice(0, MOST_STACKED_READINGS)
     : all;
-  const spoken = [clock ?? 'Latest', ...readings.map(({ label, text }) => `${label} ${text}`)];
+  const spoken = [moment ?? 'Latest', ...readings.map(({ label, text }) => `${label} ${text}`)];
 
   return (
     <div
+      ref={useWheel(true)}
       className={styles.surface}
       role="slider"
       tabIndex={0}
@@ -115,7 +80,7 @@ export function Crosshair({ title, series, stacked = false }: Props) {
       {...pointer}
       onKeyDown={followKeys}
       onFocus={({ target }) => target.matches(':focus-visible') && moveCrosshair(fraction ?? 1)}
-      onBlur={({ relatedTarget }) => relatedTarget?.role !== 'slider' && hide()}
+      onBlur={({ relatedTarget }) => !relatedTarget?.closest('[data-chart]') && hideCrosshair()}
     >
       <SelectedBand />
       {fraction !== null && (
@@ -126,8 +91,8 @@ export function Crosshair({ title, series, stacked = false }: Props) {
             data-stacked={stacked}
             data-testid="readout"
           >
-            <time>{clock}</time>
-            {time && (!recording.rowAt(time) || readings.length === 0) ? (
+            <time>{moment}</time>
+            {time !== null && (!recording.rowAt(time) || readings.length === 0) ? (
               <span>Not recorded</span>
             ) : (
               <div className={styles.readings} data-columns={series.length > 3 ? 2 : 1}>

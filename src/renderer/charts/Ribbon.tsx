@@ -3,6 +3,7 @@ import type { MetricId } from '../../shared/metrics';
 import { spanOf } from '../state/scene';
 import styles from './Chart.module.css';
 import { Crosshair } from './Crosshair';
+import { MarkLines } from './MarkLines';
 import { paintRibbon } from './paint-ribbon';
 import { useCanvas, type Paint } from './use-canvas';
 import { WAITS } from './waits';
@@ -23,6 +24,7 @@ export function Ribbon({ onPaint }: { onPaint?(shown: MetricId[]): void }) {
     <div className={styles.chart} data-chart={TITLE}>
       <div className={styles.plot}>
         <canvas ref={ref} className={styles.ribbon} aria-hidden />
+        <MarkLines />
         <Crosshair title={TITLE} series={WAITS} stacked />
       </div>
     </div>

@@ -7,14 +7,14 @@ import { useCanvas, type Paint } from './use-canvas';
 const SPAN_MS = 60_000;
 const spanAcross = () => SPAN_MS;
 
-/** The last minute of the scene's range, without axes. */
+/** The last minute, or in the past all the time on show, without axes. */
 export function Sparkline({ series }: { series: Series[] }) {
   const ceiling = useRef(0);
   const paint = useCallback<Paint>(
-    (context, { width, height, rem }, { recording, range }) => {
+    (context, { width, height, rem }, { recording, range, subject }) => {
       ceiling.current = paintSeries(context, {
         recording,
-        range: { from: range.to - SPAN_MS, to: range.to },
+        range: subject ? range : { from: range.to - SPAN_MS, to: range.to },
         series,
         box: { x: 0, y: rem / 8, width, height: height - rem / 8 },
         lineWidth: rem / 16,

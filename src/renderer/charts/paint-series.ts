@@ -27,6 +27,8 @@ const PIXELS_PER_POINT = 3;
 const AREA_OPACITY = 0.22;
 const GREY_AREA_OPACITY = 0.14;
 const EXTREMES_OPACITY = 0.35;
+/** A sample wider than this many lines is drawn as the level that it held, with a dot. */
+const LINES_PER_LONE_SAMPLE = 24;
 
 /** Paints every chart, sparkline and core. Returns the ceiling that it drew against. */
 export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): number {
@@ -48,10 +50,32 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
   const y = (value: number) =>
     bottom - lineWidth / 2 - Math.min(1, value / ceiling) * (box.height - lineWidth);
 
+  const standsAlone = ({ start, end, min, max }: Sample) =>
+    min === max && (end - start) * pixelsPerMs > LINES_PER_LONE_SAMPLE * lineWidth;
+
   function traceMeans(run: Sample[], first: Sample) {
     context.beginPath();
     context.moveTo(x(first.start), y(first.mean));
-    for (const point of run) context.lineTo(x(point.end), y(point.mean));
+    for (const point of run) {
+      if (standsAlone(point)) context.lineTo(x(point.start), y(point.mean));
+      context.lineTo(x(point.end), y(point.mean));
+    }
+  }
+
+  /** A run between two gaps can be too brief to cover a pixel. */
+  function widened(run: Sample[]): Sample[] {
+    const [first, last] = [run[0], run.at(-1)];
+    const leastMs = lineWidth / pixelsPerMs;
+    if (!first || !last || last.end - first.start >= leastMs) return run;
+    return [{ ...first, start: last.end - leastMs }, ...run.slice(1)];
+  }
+
+  function paintDots(run: Sample[]) {
+    for (const { start, end, mean } of run.filter(standsAlone)) {
+      context.beginPath();
+      context.arc(x((start + end) / 2), y(mean), lineWidth * 1.7, 0, 2 * Math.PI);
+      context.fill();
+    }
   }
 
   function paintRun(run: Sample[], { mark, tone }: Series) {
@@ -67,6 +91,7 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
     if (run.some((point) => point.max > point.min)) {
       context.beginPath();
       context.moveTo(x(first.start), y(first.mean));
+      context.lineTo(x(first.start), y(first.max));
       for (const point of run) context.lineTo(x(point.end), y(point.max));
       for (const point of run.toReversed()) context.lineTo(x(point.end), y(point.min));
       context.globalAlpha = EXTREMES_OPACITY;
@@ -75,6 +100,7 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
     traceMeans(run, first);
     context.globalAlpha = 1;
     context.stroke();
+    paintDots(run);
   }
 
   context.lineJoin = 'bevel';
@@ -88,7 +114,7 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
     context.lineWidth =
       tone === 'rest' || mark === 'dashed' ? Math.max(1, lineWidth / 1.5) : lineWidth;
     context.setLineDash(mark === 'dashed' ? [lineWidth * 3, lineWidth * 2] : []);
-    for (const run of runs) paintRun(run, layer);
+    for (const run of runs) paintRun(widened(run), layer);
   }
   return ceiling;
 }

@@ -1,6 +1,6 @@
 import type { Tone } from '../resources';
 
-type Token = Tone | 'text' | 'text-quiet' | 'grid' | 'stall' | 'focus';
+type Token = Tone | 'text' | 'text-quiet' | 'grid' | 'stall' | 'lost' | 'focus';
 
 export const darkTheme = matchMedia('(prefers-color-scheme: dark)');
 

@@ -1,34 +1,56 @@
 import { formatDuration } from '../../shared/format';
 import type { TimeRange } from '../../shared/frame';
+import { fractionOf, timeAt } from '../state/viewport';
 
 export interface Tick {
   /** From 0 at the left to 1 at the right. */
   at: number;
   label: string;
+  /** Goes before the label, where no other tick names the day. */
+  day?: string;
 }
 
-const STEP_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600];
+const DAY_MS = 86_400_000;
+const STEPS_MS = [
+  ...[0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((minutes) => minutes * 60_000),
+];
 
-export function formatClock(time: number, precision: 'minute' | 'second' | 'tenth'): string {
-  const date = new Date(time);
-  const clock = date.toTimeString().slice(0, precision === 'minute' ? 5 : 8);
-  return precision === 'tenth' ? `${clock}.${Math.floor(date.getMilliseconds() / 100)}` : clock;
+/** The shortest round step that crosses the span in `maxSteps`. */
+export function stepFor(spanMs: number, maxSteps: number): number {
+  const leastMs = spanMs / maxSteps;
+  return STEPS_MS.find((step) => step >= leastMs) ?? Math.ceil(leastMs / DAY_MS) * DAY_MS;
 }
 
-export function formatRange({ from, to }: TimeRange): string {
-  return `${formatClock(from, 'second')}–${formatClock(to, 'second')}`;
+function timesIn({ from, to }: TimeRange, origin: number, stepMs: number): number[] {
+  const first = Math.ceil((from - origin) / stepMs);
+  const length = Math.floor((to - origin) / stepMs) - first + 1;
+  return Array.from({ length }, (_, index) => origin + (first + index) * stepMs);
 }
 
-/** Ages while live (`end` is null), so the axis stands still; clock times otherwise. */
-export function timeTicks(spanMs: number, end: number | null, maxSteps: number): Tick[] {
-  const stepMs = 1000 * (STEP_SECONDS.find((step) => spanMs / step / 1000 <= maxSteps) ?? 43_200);
-  const localEnd = end === null ? 0 : end - new Date(end).getTimezoneOffset() * 60_000;
-  const ticks: Tick[] = [];
-  for (let age = localEnd % stepMs; age <= spanMs; age += stepMs) {
-    const ageLabel = age === 0 ? 'now' : `−${formatDuration(age)}`;
-    const label =
-      end === null ? ageLabel : formatClock(end - age, stepMs < 60_000 ? 'second' : 'minute');
-    ticks.unshift({ at: 1 - age / spanMs, label });
-  }
-  return ticks;
+type Label = (time: number) => string;
+
+export function evenTicks(range: TimeRange, origin: number, stepMs: number, label: Label): Tick[] {
+  return timesIn(range, origin, stepMs).map((time) => ({
+    at: fractionOf(range, time),
+    label: label(time),
+  }));
+}
+
+/** At round local times, on both sides of a change to or from daylight saving. */
+export function localTicks(range: TimeRange, stepMs: number, label: Label): Tick[] {
+  const offsetAt = (time: number) => new Date(time).getTimezoneOffset() * 60_000;
+  const offsets = new Set([0, 0.25, 0.5, 0.75, 1].map((at) => offsetAt(timeAt(range, at))));
+  return [...offsets]
+    .flatMap((offset) => timesIn(range, offset, stepMs).filter((time) => offsetAt(time) === offset))
+    .sort((a, b) => a - b)
+    .filter((time, index, all) => time - (all[index - 1] ?? -Infinity) > stepMs / 2)
+    .map((time) => ({ at: fractionOf(range, time), label: label(time) }));
+}
+
+/** Counted back from now, so that a live axis stands still. */
+export function ageTicks(spanMs: number, maxSteps: number): Tick[] {
+  return evenTicks({ from: -spanMs, to: 0 }, 0, stepFor(spanMs, maxSteps), (time) =>
+    time === 0 ? 'now' : `−${formatDuration(-time)}`,
+  );
 }

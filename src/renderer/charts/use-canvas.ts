@@ -17,6 +17,7 @@ export type Paint = (context: CanvasRenderingContext2D, size: CanvasSize, scene:
 const LEAST_PIXELS_MOVED = 0.7;
 
 function differs(scene: Scene, painted: Scene, leastMs: number): boolean {
+  if (!scene.subject !== !painted.subject) return true;
   if (scene.recording !== painted.recording || scene.spotlight !== painted.spotlight) return true;
   if (scene.range === painted.range) return scene.findings !== painted.findings;
   const scrolled = scene.live && painted.live && spanOf(scene) === spanOf(painted);
@@ -28,7 +29,7 @@ function differs(scene: Scene, painted: Scene, leastMs: number): boolean {
  * theme or `paint` changes. Off screen it rests. Given `spanAcross`, the time that its width
  * covers, it also lets live frames pass until they have moved it by most of a pixel.
  */
-export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number) {
+export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number, outdates = differs) {
   const store = useSceneStore();
   const ref = useRef<HTMLCanvasElement>(null);
   const [size, setSize] = useState<CanvasSize | null>(null);
@@ -73,13 +74,13 @@ export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number) {
     darkTheme.addEventListener('change', repaint);
     const unsubscribe = store.subscribe((scene) => {
       const leastMs = spanAcross ? (spanAcross(scene) / size.width) * LEAST_PIXELS_MOVED : 0;
-      if (differs(scene, painted, leastMs)) repaint();
+      if (outdates(scene, painted, leastMs)) repaint();
     });
     return () => {
       darkTheme.removeEventListener('change', repaint);
       unsubscribe();
     };
-  }, [store, paint, spanAcross, size, onScreen]);
+  }, [store, paint, spanAcross, outdates, size, onScreen]);
 
   return { ref, size };
 }

@@ -1,26 +1,26 @@
 import { subjectOf } from '../../core/diagnosis/subject';
-import { formatDuration } from '../../shared/format';
-import { formatRange } from '../charts/time-ticks';
 import { Button } from '../controls/Button';
-import { clearSelection } from '../state/live-scene';
-import { useScene, useSceneStore } from '../state/scene';
+import { LOOKS } from '../header/verdict-look';
+import { Notes } from '../performance/Notes';
+import { isJudging, useScene, useSceneStore } from '../state/scene';
+import { clearSelection } from '../state/steering';
 import styles from './DiagnosisView.module.css';
 import { EndedJobs } from './EndedJobs';
 import { EvidenceCharts } from './EvidenceCharts';
 import { FindingCard } from './FindingCard';
-import { judgementsOf } from './judgements';
+import { judgementsOf, standingOf } from './judgements';
 import { TimeSpent } from './TimeSpent';
 
 function SelectionNotice() {
-  const selection = useScene((scene) => scene.selection);
-  const store = useSceneStore();
+  const selection = useScene((scene) => (isJudging(scene) ? null : scene.selection));
+  const { recording, clock } = useSceneStore().getState();
   if (!selection) return null;
-  const { job } = subjectOf(store.getState().recording, selection);
+  const { job } = subjectOf(recording, selection);
   return (
     <div className={styles.selection}>
       <p>
         This is about <b>{job?.name ?? 'the machine'}</b> in the selected{' '}
-        <b>{formatDuration(selection.to - selection.from)}</b>, {formatRange(selection)}.
+        <b>{clock.length(selection.to - selection.from)}</b>, {clock.range(selection)}.
       </p>
       <Button onClick={clearSelection}>
         Clear <kbd>Esc</kbd>
@@ -32,11 +32,12 @@ function SelectionNotice() {
 function Findings() {
   const verdict = useScene((scene) => scene.verdict);
   const findings = useScene((scene) => scene.findings);
+  const standing = useScene(standingOf);
   return (
     <>
       {!verdict && (
         <div className={styles.panel}>
-          <h2 className={styles.heading}>Collecting</h2>
+          <h2 className={styles.heading}>{LOOKS[standing].label}</h2>
           <p className={styles.quiet}>
             Findings appear here, the costliest first, each with its evidence and what to try.
           </p>
@@ -52,12 +53,14 @@ function Findings() {
 
 export function DiagnosisView() {
   const selection = useScene((scene) => scene.selection);
+  const judging = useScene(isJudging);
   return (
-    <div className={styles.view}>
+    <div className={styles.view} aria-busy={judging}>
       {/* Keyed, so that another selection is read from the top. */}
       <section key={selection?.to} className={styles.column} aria-label="Findings" tabIndex={0}>
         <SelectionNotice />
         <Findings />
+        <Notes />
         <EndedJobs />
       </section>
       <div className={styles.column}>

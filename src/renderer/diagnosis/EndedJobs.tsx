@@ -1,13 +1,13 @@
 import { Flag, OctagonX } from 'lucide-react';
 import { formatDuration } from '../../shared/format';
-import { formatClock } from '../charts/time-ticks';
 import { Button } from '../controls/Button';
-import { select } from '../state/live-scene';
+import { select } from '../state/steering';
 import { useScene } from '../state/scene';
 import styles from './DiagnosisView.module.css';
 
 export function EndedJobs() {
   const endings = useScene((scene) => scene.endings);
+  const clock = useScene((scene) => scene.clock);
   if (endings.length === 0) return null;
   return (
     <section className={styles.panel} aria-label="Ended jobs">
@@ -19,7 +19,7 @@ export function EndedJobs() {
             <p>
               <b>{job.name}</b> {outcome}
               <span className={styles.quiet}>
-                At {formatClock(time, 'second')}, watched for {formatDuration(watchedMs)}
+                {clock.moment(time)} · watched for {formatDuration(watchedMs)}
               </span>
             </p>
             <Button onClick={() => select(range)}>Diagnose this run</Button>

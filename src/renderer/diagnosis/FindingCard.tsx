@@ -4,7 +4,7 @@ import { asFactor } from '../../core/diagnosis/wording';
 import { format, formatDuration } from '../../shared/format';
 import type { Finding } from '../../shared/report';
 import { LOOKS, SEVERITY_WORDS } from '../header/verdict-look';
-import { showEvidence } from '../state/live-scene';
+import { showEvidence } from '../state/steering';
 import { useScene } from '../state/scene';
 import common from '../styles/common.module.css';
 import styles from './FindingCard.module.css';
@@ -77,7 +77,7 @@ export function FindingCard({ finding }: { finding: Finding }) {
   const live = useScene((scene) => scene.live);
   const { label, Icon } = LOOKS[standing ?? cause];
   // The verdict's own sentence stands in the header, just above.
-  const sentence = standing ? MEANINGS[standing] : headline;
+  const sentence = standing ? (live || standing !== 'no-job') && MEANINGS[standing] : headline;
   const figures = severity === 'ok' ? [] : figuresOf(finding, live);
   const rating = [SEVERITY_WORDS[severity], `${confidence} confidence`].join(' · ');
   return (

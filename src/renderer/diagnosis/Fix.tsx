@@ -5,6 +5,13 @@ import styles from './FindingCard.module.css';
 
 const CONFIRMATION_MS = 2000;
 
+/** The app's page may not use the clipboard itself. A snapshot in a browser has no app to ask. */
+async function copyText(text: string): Promise<void> {
+  await ('stallwatch' in globalThis
+    ? window.stallwatch.copyText(text)
+    : navigator.clipboard.writeText(text));
+}
+
 export function Fix({ code }: { code: string }) {
   const [outcome, setOutcome] = useState<'Copied' | 'Not copied' | null>(null);
   useEffect(() => {
@@ -13,7 +20,7 @@ export function Fix({ code }: { code: string }) {
     return () => clearTimeout(timer);
   }, [outcome]);
   const copy = () =>
-    window.stallwatch.copyText(code).then(
+    copyText(code).then(
       () => setOutcome('Copied'),
       () => setOutcome('Not copied'),
     );

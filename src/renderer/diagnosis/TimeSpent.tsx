@@ -5,14 +5,14 @@ import { describeMetric } from '../../shared/metrics';
 import type { Phase } from '../../shared/report';
 import { Ribbon } from '../charts/Ribbon';
 import { Swatch } from '../charts/Swatch';
-import { rankWaits, waitPercents } from '../charts/waits';
+import { rankWaits, waitPercents, WAITS } from '../charts/waits';
 import { useScene, type Scene } from '../state/scene';
 import styles from './DiagnosisView.module.css';
 
 const PHASE_NAMES: Record<Phase['kind'], string> = { 'start-up': 'Start-up', steady: 'Steady' };
 
-const judgedRange = ({ verdict, selection, range }: Scene): TimeRange =>
-  verdict?.range ?? selection ?? range;
+const judgedRange = ({ verdict, judged, range }: Scene): TimeRange =>
+  verdict?.range ?? judged ?? range;
 
 const roundedDuration = (ms: number): string =>
   formatDuration(Math.max(1, Math.round(ms / 1000)) * 1000);
@@ -40,10 +40,14 @@ function Phases() {
   );
 }
 
+function percentsOf(scene: Scene): (number | null)[] {
+  const { timeShares, recording } = scene;
+  if (!timeShares) return waitPercents(recording, judgedRange(scene));
+  return WAITS.map(({ id }) => Math.round((timeShares[id] ?? 0) * 100));
+}
+
 export function TimeSpent() {
-  const waits = rankWaits(
-    useScene(useShallow((scene) => waitPercents(scene.recording, judgedRange(scene)))),
-  );
+  const waits = rankWaits(useScene(useShallow(percentsOf)));
   const period = useScene((scene) => {
     const { from, to } = judgedRange(scene);
     const length = roundedDuration(to - Math.max(from, scene.recording.span?.from ?? from));

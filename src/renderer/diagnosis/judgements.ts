@@ -2,13 +2,15 @@ import type { Cause, Evidence, Finding } from '../../shared/report';
 import type { Scene, Spotlight } from '../state/scene';
 
 /** The verdict's cause, or what stands in for one. */
-export type Standing = Cause | 'collecting' | 'starting-up' | 'no-job';
+export type Standing = Cause | 'collecting' | 'judging' | 'unread' | 'starting-up' | 'no-job';
 
-export function standingOf({ verdict, phases, hasJob }: Scene): Standing {
-  if (!verdict) return 'collecting';
+export function standingOf(scene: Scene): Standing {
+  const { verdict, phases, hasJob, subject, fault, source } = scene;
+  if (!verdict) return !subject ? 'collecting' : fault ? 'unread' : 'judging';
   if (verdict.severity !== 'none') return verdict.cause;
   if (phases.at(-1)?.kind === 'start-up') return 'starting-up';
-  return hasJob || phases.length > 0 ? verdict.cause : 'no-job';
+  // A log knows of no job, and is judged all the same.
+  return hasJob || source || phases.length > 0 ? verdict.cause : 'no-job';
 }
 
 /** The findings, after the verdict unless it is one of them. */

@@ -1,6 +1,6 @@
 import type { CollectorId, Health } from '../../shared/machine';
 import type { MetricId } from '../../shared/metrics';
-import type { Scene } from '../state/scene';
+import { periodOf, valueNow, type Scene } from '../state/scene';
 
 /** The first match names the collector that would have supplied a metric. */
 const COLLECTORS: [RegExp, CollectorId][] = [
@@ -33,16 +33,18 @@ export interface Absence {
   reason: string | null;
 }
 
-/** Why a metric has no value at the end of the scene's range. */
+/** Why a metric has no figure. */
 export function explainUnknown(scene: Scene, id: MetricId): Absence {
   const { recording, range, health } = scene;
-  if (!recording.span) return { brief: 'collecting', reason: null };
-  if (!recording.rowAt(range.to)) return { brief: 'not recorded', reason: null };
+  const period = periodOf(scene);
+  if (!recording.span) return { brief: scene.source ? '' : 'collecting', reason: null };
+  if (!(period ? recording.rowsIn(period)[0] : recording.rowAt(range.to)))
+    return { brief: 'not recorded', reason: null };
   const collector = COLLECTORS.find(([pattern]) => pattern.test(id))?.[1];
   const { state = 'ok', reason = null } = (collector && health[collector]) ?? {};
   if (/^(cpu\.t|job\.cpuT)hrottled$/.test(id)) return { brief: 'no quota', reason: null };
   const requestRates = ['readOps', 'writeOps'].map((field) => id.replace(/latency$/, field));
-  if (requestRates.every((rate) => recording.valueAt(rate as MetricId, range.to) === 0))
+  if (requestRates.every((rate) => valueNow(scene, rate as MetricId) === 0))
     return { brief: 'no requests', reason: null };
   return { brief: STATE_WORDS[state], reason };
 }

@@ -1,61 +1,56 @@
 import { Keyboard } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { Button } from '../controls/Button';
 import { Segmented } from '../controls/Segmented';
 import { useNavigation, type ViewId } from '../state/navigation';
 import { useScene } from '../state/scene';
-import { VIEWS } from '../views';
-import { ExportButton } from './ExportButton';
+import type { Views } from '../views';
 import styles from './Header.module.css';
 import { JobPicker } from './JobPicker';
+import { LiveButton } from './LiveButton';
 import { Logo } from './Logo';
-import { ThemePicker } from './ThemePicker';
-import { IntervalPicker, PauseButton, SpanPicker } from './TimeControls';
-import { VerdictBanner } from './VerdictBanner';
+import { SourceTitle } from './SourceTitle';
 
-const VIEW_OPTIONS = Object.entries(VIEWS).map(([id, { label }]) => ({
-  value: id as ViewId,
-  label,
-}));
+interface Props {
+  views: Views;
+  tools: ReactNode;
+  /** The rows beneath the bar. */
+  children: ReactNode;
+}
 
-export function Header() {
+export function Header({ views, tools, children }: Props) {
   const view = useNavigation((navigation) => navigation.view);
   const { hostname, system } = useScene((scene) => scene.machine);
+  const source = useScene((scene) => scene.source);
   return (
     <header className={styles.header}>
-      <div className={styles.bar}>
+      <div className={styles.bar} data-recorded={source !== null}>
         <Logo className={styles.logo} />
-        <h1 className={styles.host} title={`${hostname} · ${system}`}>
+        <h1 className={styles.host} title={[hostname, system].filter(Boolean).join(' · ')}>
           {hostname || 'Stallwatch'}
         </h1>
         <Segmented
           label="View"
           kind="tab"
-          options={VIEW_OPTIONS}
+          options={Object.entries(views).map(([id, { label }]) => ({ value: id as ViewId, label }))}
           value={view}
           onChange={(chosen) => useNavigation.setState({ view: chosen })}
         />
-        <div className={styles.job}>
-          <JobPicker />
-        </div>
-        <SpanPicker />
-        <PauseButton />
-        <div className={styles.settings}>
-          <IntervalPicker />
-          <ThemePicker />
-          <span className={styles.roomy}>
-            <Button
-              look="quiet"
-              aria-label="Keyboard shortcuts"
-              title="Keyboard shortcuts (?)"
-              onClick={() => useNavigation.setState({ shortcutsOpen: true })}
-            >
-              <Keyboard aria-hidden />
-            </Button>
-          </span>
-        </div>
-        <ExportButton />
+        <div className={styles.job}>{source ? <SourceTitle source={source} /> : <JobPicker />}</div>
+        <LiveButton />
+        <span className={styles.roomy}>
+          <Button
+            look="quiet"
+            aria-label="Keyboard shortcuts"
+            title="Keyboard shortcuts (?)"
+            onClick={() => useNavigation.setState({ shortcutsOpen: true })}
+          >
+            <Keyboard aria-hidden />
+          </Button>
+        </span>
+        {tools}
       </div>
-      <VerdictBanner />
+      {children}
     </header>
   );
 }

@@ -1,13 +1,15 @@
 import { ArrowRight, Flag, OctagonX, TriangleAlert } from 'lucide-react';
-import { useStore } from 'zustand';
 import { isThreat, warningOf } from '../../core/alerts/threats';
 import { Button } from '../controls/Button';
-import { goLive, liveScene, select } from '../state/live-scene';
+import { useFeed } from '../state/feed';
 import { openDiagnosis } from '../state/navigation';
 import { useScene } from '../state/scene';
+import { showLive } from '../state/source';
+import { select } from '../state/steering';
 import styles from './VerdictBanner.module.css';
 
-const RECENT_END_MS = 30 * 60_000;
+/** How long a failure stays news beside a new job, and any end while there is none. */
+const NEWS_MS = { besideJob: 30 * 60_000, alone: 72 * 3_600_000 };
 
 function Label({ text }: { text: string }) {
   return (
@@ -22,7 +24,10 @@ function Label({ text }: { text: string }) {
 
 function LastEnding() {
   const ending = useScene(({ endings: [last], live, hasJob, range }) =>
-    last && live && (!hasJob || (last.failed && range.to - last.time < RECENT_END_MS))
+    last &&
+    live &&
+    (!hasJob || last.failed) &&
+    range.to - last.time < (hasJob ? NEWS_MS.besideJob : NEWS_MS.alone)
       ? last
       : null,
   );
@@ -44,13 +49,15 @@ function LastEnding() {
 
 /** What the verdict does not say: a present threat, also while paused, or a job's end. */
 export function News() {
-  const threat = useStore(liveScene, (scene) => scene.latest.findings.find(isThreat));
+  const threat = useFeed((feed) => feed.latest.findings.find(isThreat));
+  const recorded = useScene((scene) => scene.source !== null);
+  if (recorded) return null;
   if (!threat) return <LastEnding />;
   return (
     <Button
       data-severity={threat.severity}
       onClick={() => {
-        goLive();
+        showLive();
         openDiagnosis();
       }}
     >

@@ -1,41 +1,63 @@
-import { ArrowRight, X } from 'lucide-react';
-import { formatClock, formatRange } from '../charts/time-ticks';
+import { ArrowRight, X, ZoomIn } from 'lucide-react';
 import { Button } from '../controls/Button';
-import { standingOf } from '../diagnosis/judgements';
-import { clearSelection } from '../state/live-scene';
+import { standingOf, type Standing } from '../diagnosis/judgements';
 import { openDiagnosis, useNavigation } from '../state/navigation';
-import { useScene } from '../state/scene';
+import { isJudging, useScene } from '../state/scene';
+import { clearSelection, zoomToSelection } from '../state/steering';
 import { News } from './News';
+import { SampleOffer } from './SampleOffer';
 import { Silence } from './Silence';
 import { LOOKS, SEVERITY_WORDS, splitHeadline } from './verdict-look';
 import styles from './VerdictBanner.module.css';
 
-const COLLECTING = 'Watching the machine. A verdict takes a few seconds.';
+const WITHOUT_VERDICT: Partial<Record<Standing, string>> = {
+  collecting: 'Watching the machine. A verdict takes a few seconds.',
+  judging: 'Reading what happened in this time.',
+  unread: 'This time could not be read, so it has not been judged.',
+};
 
 /** The time that the verdict is about, unless that is now. */
 function Period() {
-  const selection = useScene((scene) => scene.selection);
-  const pausedAt = useScene(({ live, range }) => (live ? null : range.to));
-  if (!selection)
-    return pausedAt ? <span>as of {formatClock(pausedAt, 'second')}</span> : <Silence />;
+  const selected = useScene(({ selection, judged }) => selection !== null && selection === judged);
+  const period = useScene((scene) => {
+    const { live, judged, verdict, range, clock } = scene;
+    if (live) return null;
+    if (!verdict) return '';
+    if (isJudging(scene)) return `Still about ${judged ? clock.range(judged) : 'the present'}…`;
+    return judged ? clock.range(judged) : `as of ${clock.moment(range.to)}`;
+  });
+  if (!selected) return period === null ? <Silence /> : <span>{period}</span>;
   return (
-    <button
-      type="button"
-      className={styles.selection}
-      title="Clear the selection (Esc)"
-      onClick={clearSelection}
-    >
-      Selection {formatRange(selection)}
-      <X aria-hidden />
-    </button>
+    <span className={styles.selection}>
+      Selection {period}
+      <button
+        type="button"
+        aria-label="Zoom to the selection"
+        title="Zoom to the selection (Z)"
+        onClick={zoomToSelection}
+      >
+        <ZoomIn aria-hidden />
+      </button>
+      <button
+        type="button"
+        aria-label="Clear the selection"
+        title="Clear the selection (Esc)"
+        onClick={clearSelection}
+      >
+        <X aria-hidden />
+      </button>
+    </span>
   );
 }
 
 export function VerdictBanner() {
   const verdict = useScene((scene) => scene.verdict);
-  const { label, Icon } = LOOKS[useScene(standingOf)];
+  const standing = useScene(standingOf);
+  const judging = useScene(isJudging);
+  const live = useScene((scene) => scene.live);
+  const { label, Icon } = LOOKS[standing];
   const elsewhere = useNavigation((navigation) => navigation.view !== 'diagnosis');
-  const headline = verdict?.headline ?? COLLECTING;
+  const headline = verdict?.headline ?? WITHOUT_VERDICT[standing] ?? '';
   const severity = verdict?.severity ?? 'none';
   const [finding, remedy] = splitHeadline(headline);
   return (
@@ -43,7 +65,8 @@ export function VerdictBanner() {
       className={styles.banner}
       aria-label="Verdict"
       data-testid="verdict"
-      data-cause={verdict?.cause ?? 'collecting'}
+      aria-busy={judging}
+      data-cause={verdict?.cause ?? standing}
       data-severity={severity}
     >
       <div className={styles.icon}>
@@ -64,12 +87,16 @@ export function VerdictBanner() {
       </div>
       <div className={styles.actions}>
         <News />
-        {elsewhere && verdict && verdict.evidence.length + verdict.advice.length > 0 && (
-          <Button onClick={openDiagnosis}>
-            {verdict.advice.length > 0 ? 'Evidence and advice' : 'Evidence'}
-            <ArrowRight aria-hidden />
-          </Button>
-        )}
+        {live && standing === 'no-job' && <SampleOffer />}
+        {elsewhere &&
+          !(live && standing === 'no-job') &&
+          verdict &&
+          verdict.evidence.length + verdict.advice.length > 0 && (
+            <Button onClick={openDiagnosis}>
+              {verdict.advice.length > 0 ? 'Evidence and advice' : 'Evidence'}
+              <ArrowRight aria-hidden />
+            </Button>
+          )}
       </div>
     </section>
   );

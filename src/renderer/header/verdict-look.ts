@@ -32,6 +32,8 @@ import type { Standing } from '../diagnosis/judgements';
 
 export const LOOKS: Record<Finding['cause'] | Standing, { label: string; Icon: LucideIcon }> = {
   collecting: { label: 'Collecting', Icon: Ellipsis },
+  judging: { label: 'Judging', Icon: Ellipsis },
+  unread: { label: 'No verdict', Icon: CircleHelp },
   'starting-up': { label: 'Starting up', Icon: Rocket },
   'no-job': { label: 'No job', Icon: CircleSlash },
   idle: { label: 'Idle', Icon: Moon },

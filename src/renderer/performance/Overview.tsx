@@ -1,14 +1,18 @@
+import { Footprints } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import type { MetricId } from '../../shared/metrics';
 import { Chart } from '../charts/Chart';
+import type { Series } from '../charts/series';
 import { Swatch } from '../charts/Swatch';
 import { Figure } from '../figures/Figure';
 import { RESOURCES, type Resource } from '../resources';
-import { useScene } from '../state/scene';
+import { captionOf, useScene } from '../state/scene';
 import { LaneTitle } from './LaneTitle';
 import { LimitBadge } from './LimitBadge';
+import { Notes } from './Notes';
 import styles from './Overview.module.css';
 import { shareSeries } from './pages';
+import { useRecorded } from './recorded';
 import { WaitLane } from './WaitLane';
 
 interface Extra {
@@ -18,10 +22,12 @@ interface Extra {
 
 interface Lane {
   resource: Resource;
+  /** Unless it is the resource's. */
+  label?: string;
   machine: [MetricId, ...MetricId[]];
   job: [MetricId, ...MetricId[]];
   /** A further figure, shown where the lane is tall enough. */
-  extra: Extra & { job?: Extra };
+  extra?: Extra & { job?: Extra };
 }
 
 const CPU: Lane = {
@@ -49,26 +55,58 @@ const DISK: Lane = {
   extra: { label: 'Write', id: 'disk.write', job: { label: 'Job write', id: 'job.write' } },
 };
 
+/** For a log of GPUs alone, which has room for it. */
+const VRAM: Lane = {
+  resource: 'gpu',
+  label: 'VRAM',
+  machine: ['gpu.memUsed'],
+  job: ['job.gpuMem'],
+};
+const STEPS: Series[] = [{ id: 'job.steps', label: 'Steps', tone: 'cpu', mark: 'area' }];
+
 interface LaneProps {
   lane: Lane;
   note?: ReactNode;
-  last?: boolean;
+  first: boolean;
+  last: boolean;
 }
 
-function ResourceLane({ lane, note, last = false }: LaneProps) {
+function StepsLane() {
+  return (
+    <section className={styles.lane} aria-label="Steps" data-slim>
+      <div className={styles.figures}>
+        <LaneTitle label="Steps" Icon={Footprints} tone="cpu" />
+        <dl>
+          <div className={styles.lead}>
+            <dt>
+              <Swatch tone="cpu" mark="area" />
+              Pace
+            </dt>
+            <dd>
+              <Figure id="job.steps" />
+            </dd>
+          </div>
+        </dl>
+      </div>
+      <Chart title="Steps" series={STEPS} timeLabels={false} />
+    </section>
+  );
+}
+
+function ResourceLane({ lane, note, first, last }: LaneProps) {
   const { resource, machine, job, extra } = lane;
   const hasJob = useScene((scene) => scene.hasJob);
   const series = useMemo(
     () => shareSeries(resource, machine, hasJob ? job : null),
     [resource, machine, job, hasJob],
   );
-  const { label } = RESOURCES[resource];
-  const extraOfJob = hasJob ? extra.job : undefined;
+  const { label = RESOURCES[resource].label } = lane;
+  const further = (hasJob && extra?.job) || extra;
   const owned = (owner: string) => (machine.length > 1 ? `${owner} read` : owner);
   return (
     <section className={styles.lane} aria-label={label} data-last={last}>
       <div className={styles.figures}>
-        <LaneTitle {...RESOURCES[resource]} tone={resource} note={note} />
+        <LaneTitle {...RESOURCES[resource]} label={label} tone={resource} note={note} />
         <dl>
           <div className={styles.lead}>
             <dt>
@@ -90,24 +128,29 @@ function ResourceLane({ lane, note, last = false }: LaneProps) {
               </dd>
             </div>
           )}
-          <div className={hasJob ? styles.optional : undefined}>
-            <dt>
-              {machine.length > 1 && <Swatch tone={resource} mark="dashed" />}
-              {extraOfJob?.label ?? extra.label}
-            </dt>
-            <dd>
-              <Figure id={extraOfJob?.id ?? extra.id} />
-            </dd>
-          </div>
+          {further && (
+            <div className={hasJob ? styles.optional : undefined}>
+              <dt>
+                {machine.length > 1 && <Swatch tone={resource} mark="dashed" />}
+                {further.label}
+              </dt>
+              <dd>
+                <Figure id={further.id} />
+              </dd>
+            </div>
+          )}
         </dl>
       </div>
-      <Chart title={label} series={series} timeLabels={last} />
+      <Chart title={label} series={series} timeLabels={last} markLabels={first} />
     </section>
   );
 }
 
 function MissingGpu() {
-  const reason = useScene(({ health }) => health.gpu?.reason ?? 'Looking for GPUs…');
+  const reason = useScene(
+    ({ health, source }) =>
+      health.gpu?.reason ?? (source ? 'None was recorded.' : 'Looking for GPUs…'),
+  );
   return (
     <section className={styles.missing} aria-label="GPU">
       <LaneTitle {...RESOURCES.gpu} tone="rest" />
@@ -120,15 +163,33 @@ function MissingGpu() {
 
 export function Overview() {
   const { cpuLimited, memoryLimited, gpus } = useScene((scene) => scene.machine);
-  const gpuNote = gpus.length > 1 && `mean of ${gpus.length}`;
+  const recorded = useRecorded();
+  const hasSteps = useScene(({ overview }) => overview.metricIds.includes('job.steps'));
+  const caption = useScene(captionOf);
+  const onlyGpus = !recorded('cpu.busy') && !recorded('mem.used');
+  const lanes = [
+    { lane: CPU, note: cpuLimited && <LimitBadge /> },
+    { lane: MEMORY, note: memoryLimited && <LimitBadge /> },
+    ...(gpus.length > 0 ? [{ lane: GPU, note: gpus.length > 1 && `mean of ${gpus.length}` }] : []),
+    ...(onlyGpus ? [{ lane: VRAM, note: gpus.length > 1 && `sum of ${gpus.length}` }] : []),
+    { lane: DISK },
+  ].filter(({ lane }) => recorded(lane.machine[0]));
   return (
-    <div className={styles.overview}>
-      <WaitLane />
-      <ResourceLane lane={CPU} note={cpuLimited && <LimitBadge />} />
-      <ResourceLane lane={MEMORY} note={memoryLimited && <LimitBadge />} />
-      {gpus.length > 0 && <ResourceLane lane={GPU} note={gpuNote} />}
-      <ResourceLane lane={DISK} last />
-      {gpus.length === 0 && <MissingGpu />}
-    </div>
+    <>
+      <div className={styles.overview}>
+        {onlyGpus ? <p className={styles.caption}>{caption}</p> : <WaitLane />}
+        {hasSteps && <StepsLane />}
+        {lanes.map((entry, index) => (
+          <ResourceLane
+            key={entry.lane.machine[0]}
+            {...entry}
+            first={index === 0 && !hasSteps}
+            last={index === lanes.length - 1}
+          />
+        ))}
+        {gpus.length === 0 && <MissingGpu />}
+      </div>
+      <Notes />
+    </>
   );
 }

@@ -5,13 +5,18 @@ import { Overview } from './Overview';
 import { pagesOf } from './pages';
 import styles from './PerformanceView.module.css';
 import { Rail } from './Rail';
+import { recordedOnly, useRecorded } from './recorded';
 import { ResourcePage } from './ResourcePage';
 
 export function PerformanceView() {
   const machine = useScene((scene) => scene.machine);
   const hasJob = useScene((scene) => scene.hasJob);
   const pageId = useNavigation((navigation) => navigation.pageId);
-  const pages = useMemo(() => pagesOf(machine, hasJob), [machine, hasJob]);
+  const recorded = useRecorded();
+  const pages = useMemo(
+    () => recordedOnly(pagesOf(machine, hasJob), recorded),
+    [machine, hasJob, recorded],
+  );
   // A disk or GPU can go away while its page is open.
   const page = pages.find(({ id }) => id === pageId);
   return (

@@ -8,7 +8,7 @@ import { Swatch } from '../charts/Swatch';
 import { Figure } from '../figures/Figure';
 import { explainUnknown } from '../figures/unknown';
 import { RESOURCES } from '../resources';
-import { useScene, valueNow } from '../state/scene';
+import { captionOf, useScene, valueNow } from '../state/scene';
 import { LimitBadge } from './LimitBadge';
 import type { ChartSpec, FigureGroup, Page } from './pages';
 import styles from './ResourcePage.module.css';
@@ -92,6 +92,7 @@ export function ResourcePage({ page }: { page: Page }) {
   const { resource, title, subtitle, limited, charts, figures } = page;
   const { Icon } = RESOURCES[resource];
   const manyCores = useScene((scene) => scene.machine.cores.length > 32);
+  const caption = useScene(captionOf);
   const [main, ...others] = charts;
   return (
     <>
@@ -114,6 +115,12 @@ export function ResourcePage({ page }: { page: Page }) {
         {figures.map((group) => (
           <Figures key={group.title} {...group} />
         ))}
+        {caption && (
+          <p className={styles.reason}>
+            <Info aria-hidden />
+            {caption}
+          </p>
+        )}
         <Reasons groups={figures} />
       </div>
     </>

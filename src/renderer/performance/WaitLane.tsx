@@ -6,27 +6,28 @@ import { describeMetric, type MetricId } from '../../shared/metrics';
 import { Ribbon } from '../charts/Ribbon';
 import { Swatch } from '../charts/Swatch';
 import { rankWaits, waitPercents, WAITS } from '../charts/waits';
-import { useScene } from '../state/scene';
+import { captionOf, periodOf, useScene } from '../state/scene';
 import { LaneTitle } from './LaneTitle';
 import styles from './WaitLane.module.css';
 
 const RECENT_MS = 10_000;
 
 function Absence() {
-  const text = useScene(({ hasJob, health }) =>
-    hasJob
-      ? (health.job?.reason ?? 'No wait states have been measured for this job.')
-      : 'No job. Start one, or pick one above, to see its share in colour.',
-  );
+  const text = useScene(({ hasJob, health, subject }) => {
+    if (hasJob) return health.job?.reason ?? 'No wait states have been measured for this job.';
+    if (subject) return 'No job was recorded in this time.';
+    return 'No job. Start one, or pick one above, to see its share in colour.';
+  });
   return <p className={styles.absence}>{text}</p>;
 }
 
 /** The latest shares, then whatever else the ribbon shows. */
 function Legend({ painted }: { painted: MetricId[] }) {
   const percents = useScene(
-    useShallow(({ recording, range, selection }) =>
-      waitPercents(recording, selection ?? { from: range.to - RECENT_MS, to: range.to }),
-    ),
+    useShallow((scene) => {
+      const { to } = scene.range;
+      return waitPercents(scene.recording, periodOf(scene) ?? { from: to - RECENT_MS, to });
+    }),
   );
   const hasGaps = useScene(({ findings }) => findings.some(({ recurrence }) => recurrence));
   const recent = rankWaits(percents);
@@ -53,7 +54,7 @@ function Legend({ painted }: { painted: MetricId[] }) {
 }
 
 export function WaitLane() {
-  const selected = useScene((scene) => scene.selection !== null);
+  const caption = useScene((scene) => captionOf(scene) ?? `Last ${formatDuration(RECENT_MS)}`);
   const [painted, setPainted] = useState<MetricId[]>([]);
   const onPaint = useCallback(
     (shown: MetricId[]) =>
@@ -64,9 +65,7 @@ export function WaitLane() {
     <section className={styles.lane} aria-label="Where the job’s time goes">
       <LaneTitle label="Job’s time" Icon={Hourglass} tone="rest" />
       <Ribbon onPaint={onPaint} />
-      <p className={styles.period}>
-        {selected ? 'In the selection' : `Last ${formatDuration(RECENT_MS)}`}
-      </p>
+      <p className={styles.period}>{caption}</p>
       <Legend painted={painted} />
     </section>
   );

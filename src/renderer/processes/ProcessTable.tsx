@@ -1,9 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
+import type { Recording } from '../../core/recording/recording';
 import type { ProcessRow } from '../../shared/processes';
 import { useRem } from '../rem';
-import { useScene } from '../state/scene';
 import { clamp } from '../state/viewport';
 import {
   AMOUNT_COLUMNS,
@@ -47,13 +47,14 @@ function Heading({ column }: { column: Column }) {
 
 interface Props {
   lines: Line[];
+  recording: Recording;
   /** When the list was taken, so that the job's totals are of the same moment. */
   time: number;
-  onEnd(process: ProcessRow): void;
+  /** Absent in the past, where nothing can be done to a process. */
+  onEnd?(process: ProcessRow): void;
 }
 
-export function ProcessTable({ lines, time, onEnd }: Props) {
-  const recording = useScene((scene) => scene.recording);
+export function ProcessTable({ lines, recording, time, onEnd }: Props) {
   const selectedKey = useTable((table) => table.selectedKey);
   const scroller = useRef<HTMLDivElement>(null);
   const rowHeight = Math.round(useRem() * ROW_REM);
@@ -104,8 +105,8 @@ export function ProcessTable({ lines, time, onEnd }: Props) {
       End: () => moveTo(lines.length - 1),
       ArrowLeft: () => selected && collapseOrClimb(selected),
       ArrowRight: () => selected?.expanded === false && setExpanded(selected.key, true),
-      Delete: () => process && onEnd(process),
-      j: () => process && makeJob(process),
+      Delete: () => process && onEnd?.(process),
+      j: () => process && onEnd && makeJob(process),
     };
     const action = actions[event.key];
     if (!action) return;
@@ -148,6 +149,7 @@ export function ProcessTable({ lines, time, onEnd }: Props) {
               index={index}
               height={rowHeight}
               selected={line === selected}
+              job={recording.rowAt(time)?.job ?? null}
               jobTotals={jobTotals}
               fullAmounts={fullAmounts}
             />

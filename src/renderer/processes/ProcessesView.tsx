@@ -1,46 +1,33 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { ProcessRow } from '../../shared/processes';
-import { useEngine } from '../state/engine';
 import { useScene } from '../state/scene';
 import { EndTaskDialog } from './EndTaskDialog';
 import { linesOf } from './lines';
 import styles from './ProcessesView.module.css';
 import { ProcessTable } from './ProcessTable';
-import { holdOrder, useTable } from './table-state';
+import { useTable } from './table-state';
 import { Toolbar } from './Toolbar';
+import { useListing, type Listing } from './use-listing';
 
-/** Listing every process is the sampler's dearest work, so it is done only while looked at. */
-function useWatchedProcesses() {
-  const live = useScene((scene) => scene.live);
-  useEffect(() => {
-    if (!live) return;
-    void window.stallwatch.watchProcesses(true);
-    return () => void window.stallwatch.watchProcesses(false);
-  }, [live]);
-  useEffect(
-    () => () => {
-      useEngine.setState({ processes: null });
-      holdOrder(null);
-    },
-    [],
-  );
-  return useEngine((engine) => engine.processes);
-}
-
-function Emptiness({ listed }: { listed: boolean }) {
+function Emptiness({ listing: { processes, present, pending, fault } }: { listing: Listing }) {
   const filter = useTable((table) => table.filter);
-  const text = useScene(({ live, health }) => {
-    if (listed && filter) return `No process matches “${filter}”.`;
-    if (!live) return 'The view is paused. Press Space to list processes.';
-    return health.processes?.reason ?? (listed ? 'No process is visible.' : 'Listing processes…');
+  const text = useScene(({ health }) => {
+    if (processes && filter) return `No process matches “${filter}”.`;
+    if (fault) return fault;
+    const none = present
+      ? 'No process is visible.'
+      : 'No job’s processes were recorded in this time. Other processes are never kept.';
+    return health.processes?.reason ?? (pending ? 'Listing processes…' : none);
   });
   return <p className={styles.empty}>{text}</p>;
 }
 
 export function ProcessesView() {
-  const processes = useWatchedProcesses();
+  const listing = useListing();
+  const { processes, recording, present } = listing;
   const { sort, filter, nested, heldOrder, expansion, selectedKey } = useTable();
   const [ending, setEnding] = useState<ProcessRow | null>(null);
+  const onEnd = present ? setEnding : undefined;
   const lines = useMemo(
     () => (processes ? linesOf(processes, { sort, filter, nested, heldOrder, expansion }) : []),
     [processes, sort, filter, nested, heldOrder, expansion],
@@ -49,14 +36,14 @@ export function ProcessesView() {
   return (
     <div className={styles.view}>
       <Toolbar
-        count={processes?.rows.length ?? null}
+        processes={processes}
         selected={selected?.kind === 'process' ? selected.process : null}
-        onEnd={setEnding}
+        onEnd={onEnd}
       />
       {processes && lines.length > 0 ? (
-        <ProcessTable lines={lines} time={processes.time} onEnd={setEnding} />
+        <ProcessTable lines={lines} recording={recording} time={processes.time} onEnd={onEnd} />
       ) : (
-        <Emptiness listed={processes !== null} />
+        <Emptiness listing={listing} />
       )}
       {ending && <EndTaskDialog process={ending} onClose={() => setEnding(null)} />}
     </div>

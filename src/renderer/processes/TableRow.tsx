@@ -2,8 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { CSSProperties } from 'react';
 import { format, UNKNOWN_FIGURE } from '../../shared/format';
 import { describeMetric } from '../../shared/metrics';
-import type { ProcessState } from '../../shared/processes';
-import { useEngine } from '../state/engine';
+import type { Job, ProcessState } from '../../shared/processes';
 import common from '../styles/common.module.css';
 import {
   AMOUNT_COLUMNS,
@@ -49,8 +48,7 @@ function InferredBadge() {
   );
 }
 
-function JobName() {
-  const job = useEngine((engine) => engine.job);
+function JobName({ job }: { job: Job | null }) {
   return (
     <>
       <span className={styles.name}>Job: {job?.name}</span>
@@ -59,7 +57,7 @@ function JobName() {
   );
 }
 
-function Name({ line }: { line: Line }) {
+function Name({ line, job }: { line: Line; job: Job | null }) {
   if (line.kind === 'unresolved') {
     return (
       <>
@@ -72,7 +70,7 @@ function Name({ line }: { line: Line }) {
   if (line.kind === 'group') {
     return (
       <>
-        {line.group === 'job' ? <JobName /> : GROUP_TITLES[line.group]}
+        {line.group === 'job' ? <JobName job={job} /> : GROUP_TITLES[line.group]}
         {count}
       </>
     );
@@ -129,11 +127,13 @@ interface Props {
   index: number;
   height: number;
   selected: boolean;
+  job: Job | null;
   jobTotals: Amounts;
   fullAmounts: Amounts;
 }
 
-export function TableRow({ line, index, height, selected, jobTotals, fullAmounts }: Props) {
+export function TableRow(props: Props) {
+  const { line, index, height, selected, job, jobTotals, fullAmounts } = props;
   const { key, kind, depth, expanded } = line;
   const process = kind === 'process' ? line.process : null;
   const amounts = amountsOf(line, jobTotals);
@@ -168,7 +168,7 @@ export function TableRow({ line, index, height, selected, jobTotals, fullAmounts
         >
           {expanded !== undefined && <Chevron aria-hidden />}
         </span>
-        <Name line={line} />
+        <Name line={line} job={job} />
       </div>
       <div role="gridcell" data-column="pid">
         {process?.pid}

@@ -2,9 +2,10 @@ import { Ban, Crosshair, Search } from 'lucide-react';
 import type { KeyboardEvent } from 'react';
 import { flushSync } from 'react-dom';
 import { format } from '../../shared/format';
-import type { ProcessRow } from '../../shared/processes';
+import type { ProcessesAt, ProcessRow } from '../../shared/processes';
 import { Button } from '../controls/Button';
 import { Segmented } from '../controls/Segmented';
+import { useScene } from '../state/scene';
 import styles from './ProcessesView.module.css';
 import { focusTable, makeJob } from './ProcessTable';
 import { setFilter, useTable } from './table-state';
@@ -17,9 +18,10 @@ const SHAPES = [
 ];
 
 interface Props {
-  count: number | null;
+  processes: ProcessesAt | null;
   selected: ProcessRow | null;
-  onEnd(process: ProcessRow): void;
+  /** Absent in the past, where nothing can be done to a process. */
+  onEnd?(process: ProcessRow): void;
 }
 
 function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
@@ -29,7 +31,8 @@ function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
   focusTable();
 }
 
-export function Toolbar({ count, selected, onEnd }: Props) {
+export function Toolbar({ processes, selected, onEnd }: Props) {
+  const clock = useScene((scene) => scene.clock);
   const filter = useTable((table) => table.filter);
   const nested = useTable((table) => table.nested);
   return (
@@ -55,15 +58,25 @@ export function Toolbar({ count, selected, onEnd }: Props) {
         value={nested}
         onChange={(chosen) => useTable.setState({ nested: chosen })}
       />
-      <p className={styles.count}>{count !== null && `${format(count, 'count')} processes`}</p>
-      <Button disabled={!selected} onClick={() => selected && makeJob(selected)}>
-        <Crosshair aria-hidden />
-        Make it the job
-      </Button>
-      <Button disabled={!selected} onClick={() => selected && onEnd(selected)}>
-        <Ban aria-hidden />
-        End task
-      </Button>
+      <p className={styles.count}>
+        {processes &&
+          (onEnd
+            ? `${format(processes.rows.length, 'count')} processes`
+            : `As listed at ${clock.moment(processes.time)}. Only the job’s processes are kept.`)}
+      </p>
+      {onEnd && (
+        <>
+          {' '}
+          <Button disabled={!selected} onClick={() => selected && makeJob(selected)}>
+            <Crosshair aria-hidden />
+            Make it the job
+          </Button>
+          <Button disabled={!selected} onClick={() => selected && onEnd(selected)}>
+            <Ban aria-hidden />
+            End task
+          </Button>
+        </>
+      )}
     </div>
   );
 }

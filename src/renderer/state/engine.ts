@@ -1,9 +1,12 @@
 import { create } from 'zustand';
 import type { LiveState, Update } from '../../shared/api';
 import { DEFAULT_INTERVAL_MS } from '../../shared/frame';
-import type { ProcessList } from '../../shared/processes';
-import { extendScene, goLive, liveScene, select } from './live-scene';
+import type { ProcessesAt } from '../../shared/processes';
+import { extendFeed } from './feed';
 import { openDiagnosis } from './navigation';
+import { showLive } from './source';
+import { select } from './steering';
+import { restage, timeline } from './timeline';
 
 const MISSED_FRAMES_UNTIL_STALE = 2;
 const STALE_GRACE_MS = 2000;
@@ -13,7 +16,7 @@ interface Engine extends Pick<
   'job' | 'jobChoice' | 'candidates' | 'intervalMs' | 'sampler'
 > {
   /** With the time of the frame that was newest when it came. */
-  processes: (ProcessList & { time: number }) | null;
+  processes: ProcessesAt | null;
   /** When the last frame came, once the next is overdue. */
   silentSince: number | null;
 }
@@ -42,14 +45,17 @@ function expectFrame(): void {
 
 export function acceptUpdate(update: Update): void {
   const { history, frame, state, processes } = update;
-  extendScene(update);
+  extendFeed(update);
+  const { source, detail } = timeline.getState();
+  if (!source && frame) detail?.recording.append(frame);
+  if (!source) restage(history && { detail: null });
   if (update.openDiagnosis) {
+    showLive();
     if (update.openDiagnosis.range) select(update.openDiagnosis.range);
-    else goLive();
     openDiagnosis();
   }
   if (state) useEngine.setState(state);
-  const { live, range } = liveScene.getState();
+  const { live, range } = timeline.getState();
   if (processes && live) useEngine.setState({ processes: { ...processes, time: range.to } });
   if (frame || history) {
     lastFrameAt = Date.now();

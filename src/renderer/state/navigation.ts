@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-export type ViewId = 'performance' | 'processes' | 'diagnosis';
+export type ViewId = 'performance' | 'processes' | 'diagnosis' | 'recordings';
 
 export const OVERVIEW = 'overview';
 

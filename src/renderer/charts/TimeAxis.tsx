@@ -1,0 +1,43 @@
+import { spanOf, useScene } from '../state/scene';
+import { clamp } from '../state/viewport';
+import styles from './Chart.module.css';
+import { ageTicks, type Tick } from './time-ticks';
+import type { CanvasSize } from './use-canvas';
+
+/** Ticks this near an end have their labels turned inwards. */
+const EDGE = 0.04;
+
+/** Grid lines across the nearest positioned box, with their labels. */
+export function TickMarks({
+  ticks,
+  labels,
+}: {
+  ticks: Tick[];
+  labels: 'below' | 'inside' | 'none';
+}) {
+  return (
+    <div className={styles.ticks} data-labels={labels} aria-hidden>
+      {ticks.map(({ at, label, day }, index) => (
+        <i
+          key={index}
+          style={{ left: `${at * 100}%` }}
+          data-edge={
+            at < EDGE || (day && at < 2 * EDGE) ? 'start' : at > 1 - EDGE ? 'end' : undefined
+          }
+        >
+          {labels !== 'none' && <span>{day ? `${day}, ${label}` : label}</span>}
+        </i>
+      ))}
+    </div>
+  );
+}
+
+/** Ages while live, so that it stands still. Plain elements, since any other range moves with each pan. */
+export function TimeAxis({ size, labelled }: { size: CanvasSize; labelled: boolean }) {
+  const spanMs = useScene(spanOf);
+  const range = useScene((scene) => (scene.live ? null : scene.range));
+  const clock = useScene((scene) => scene.clock);
+  const stepsOf = (rems: number) => clamp(size.width / (rems * size.rem), 2, 8);
+  const ticks = range ? clock.ticks(range, stepsOf(7)) : ageTicks(spanMs, stepsOf(5));
+  return <TickMarks ticks={ticks} labels={labelled ? 'below' : 'none'} />;
+}

@@ -1,0 +1,96 @@
+import { unpackHistory } from '../../core/recording/packed';
+import { Recording } from '../../core/recording/recording';
+import { splice } from '../../core/recording/splice';
+import type { TimeRange } from '../../shared/frame';
+import type { Outline } from '../../shared/library';
+import { reasonOf } from '../refusal';
+import { coalesced } from './coalesced';
+import { UNJUDGED } from './feed';
+import { isJudging } from './scene';
+import type { Reader } from './source';
+import { rowsAcross } from './survey';
+import { restage, timeline, type Detail } from './timeline';
+
+/** A range is judged once it has stood still for this long, so a drag asks for one verdict. */
+const SETTLE_MS = 80;
+/** The latest figures and the rail's sparklines need this much of the present in full. */
+const KEPT_IN_FULL_MS = 60_000;
+
+/** Views redraw whatever depends on an object that is new, even if it says the same. */
+export function unlessSame<Value>(next: Value, previous: Value): Value {
+  return JSON.stringify(next) === JSON.stringify(previous) ? previous : next;
+}
+
+function detailOf(outline: Outline, range: TimeRange): Detail {
+  const { overview, extent, source, machine } = timeline.getState();
+  const { columns, rows, events } = unpackHistory(outline.history);
+  const until = source ? Infinity : extent.to - KEPT_IN_FULL_MS;
+  const patch = { columns, events, rows: rows.filter((row) => row.end <= until) };
+  return {
+    range,
+    recording: new Recording(splice(overview.toHistory(), patch)),
+    machine: unlessSame(outline.machine, machine),
+    health: outline.health,
+  };
+}
+
+/** Shows why a read failed. A verdict that was about another time goes, as no other will replace it. */
+export function fail(error: unknown): void {
+  const { subject, judged } = timeline.getState();
+  restage({ fault: reasonOf(error), ...(subject !== judged && { ...UNJUDGED, judged: null }) });
+}
+
+let stopReading: (() => void) | undefined;
+
+/**
+ * From now on, fetches the detail and the verdict that the timeline lacks from this reader. The
+ * signal ends when another takes over, whose requests never wait for this one's.
+ */
+export function readFrom(reader: Reader): AbortSignal {
+  stopReading?.();
+  const controller = new AbortController();
+  const { signal } = controller;
+  let settling: ReturnType<typeof setTimeout> | undefined;
+
+  const refine = coalesced(async () => {
+    const { range, refining } = timeline.getState();
+    if (signal.aborted || !refining) return;
+    try {
+      const outline = await reader.outline(range, rowsAcross());
+      if (!signal.aborted) restage({ detail: detailOf(outline, range) });
+    } catch (error) {
+      if (!signal.aborted) fail(error);
+    }
+  });
+
+  const judge = coalesced(async () => {
+    const scene = timeline.getState();
+    const { subject } = scene;
+    if (signal.aborted || !subject || !isJudging(scene)) return;
+    const stillWanted = () => !signal.aborted && timeline.getState().subject === subject;
+    try {
+      const { verdict, findings, phases, timeShares } = await reader.report(subject);
+      if (stillWanted())
+        timeline.setState({ verdict, findings, phases, timeShares, judged: subject });
+    } catch (error) {
+      if (stillWanted()) fail(error);
+    }
+  });
+
+  const unsubscribe = timeline.subscribe((scene, before) => {
+    if (scene.refining) refine();
+    // The charts come first.
+    const ready = isJudging(scene) && !scene.refining && scene.overview.span !== null;
+    if (!ready || scene.subject !== before.subject) {
+      clearTimeout(settling);
+      settling = undefined;
+    }
+    if (ready) settling ??= setTimeout(judge, SETTLE_MS);
+  });
+  stopReading = () => {
+    controller.abort();
+    clearTimeout(settling);
+    unsubscribe();
+  };
+  return signal;
+}

@@ -1,0 +1,101 @@
+import { createStore } from 'zustand';
+import type { TimeRange } from '../../shared/frame';
+import { clockOf } from '../charts/clock';
+import { UNJUDGED, useFeed } from './feed';
+import { periodOf, type Scene } from './scene';
+import { resolves, type Survey } from './survey';
+import { contains, lengthOf, rangeOf, type Viewport } from './viewport';
+
+/** Live, new frames extend the detail, and it is read afresh once they fill this share of the view. */
+const LIVE_SLACK = 1 / 8;
+
+/** The survey's recording, with one range of it read in detail. */
+export type Detail = Pick<Scene, 'recording' | 'range' | 'machine' | 'health'>;
+
+/** What the rest of the scene follows from. */
+interface Stance extends Pick<Scene, 'source' | 'subject' | 'selection' | 'fault'> {
+  viewport: Viewport;
+  /** The source's. This machine's is the feed. */
+  survey: Survey | null;
+  detail: Detail | null;
+}
+
+export interface Timeline extends Scene, Stance {
+  /** It was a selection that paused the view, so clearing it resumes. */
+  pausedToSelect: boolean;
+}
+
+export const LAST_MINUTE: Viewport = { spanMs: 60_000, end: null };
+
+function serves(detail: Detail, range: TimeRange, live: boolean): boolean {
+  const { from, to } = detail.range;
+  const reach = { from, to: live ? to + lengthOf(range) * LIVE_SLACK : to };
+  const sameScale = Math.abs(lengthOf(detail.range) - lengthOf(range)) < 1;
+  return contains(reach, range) && (sameScale || resolves(detail.recording, range));
+}
+
+function extentOf({ source, survey }: Stance): TimeRange {
+  const { recording } = survey ?? useFeed.getState();
+  return source?.contents.span ?? recording.span ?? { from: Date.now(), to: Date.now() };
+}
+
+function sceneFrom(stance: Stance, range: TimeRange) {
+  const { source, viewport, detail, fault } = stance;
+  const survey = stance.survey ?? useFeed.getState();
+  const overview = survey.recording;
+  const extent = extentOf(stance);
+  const live = !source && viewport.end === null;
+  const surveyed = (source && contains(range, extent)) || resolves(overview, range);
+  const { recording } = (!surveyed && detail) || survey;
+  const { machine, health } = (!surveyed && !live && detail) || survey;
+  const period = periodOf({ ...stance, range });
+  const rows = period ? recording.rowsIn(period) : recording.rowsIn(range).slice(-1);
+  return {
+    recording,
+    range,
+    refining: !surveyed && !fault && !(detail && serves(detail, range, live)),
+    overview,
+    extent,
+    clock: clockOf(source?.contents),
+    live,
+    machine,
+    health,
+    hasJob: rows.some((row) => row.job),
+    endings: survey.endings,
+    marks: survey.marks,
+  };
+}
+
+export const FRESH = {
+  ...UNJUDGED,
+  source: null,
+  survey: null,
+  detail: null,
+  subject: null,
+  judged: null,
+  selection: null,
+  spotlight: null,
+  fault: null,
+  pausedToSelect: false,
+};
+
+const PRESENT = { subject: null, judged: null, selection: null, pausedToSelect: false };
+
+/** The one scene: this machine now, its past, or a file. */
+export const timeline = createStore<Timeline>(() => {
+  const stance = { ...FRESH, viewport: LAST_MINUTE };
+  return { ...stance, ...sceneFrom(stance, rangeOf(LAST_MINUTE, extentOf(stance))) };
+});
+
+/** Applies changes, and all that follows from them. With `rejudge`, a range that has moved becomes the subject. */
+export function restage(changes: Partial<Timeline> = {}, { rejudge = false } = {}): void {
+  const next = { ...timeline.getState(), ...changes };
+  const wanted = rangeOf(next.viewport, extentOf(next));
+  const moved = wanted.from !== next.range.from || wanted.to !== next.range.to;
+  const range = moved ? wanted : next.range;
+  if (!next.source && next.viewport.end === null)
+    Object.assign(next, PRESENT, useFeed.getState().latest);
+  else if ((rejudge && moved && !next.selection) || (next.source && !next.subject))
+    next.subject = range;
+  timeline.setState({ ...next, ...sceneFrom(next, range) });
+}
