@@ -5,10 +5,14 @@ files:
   - dist/*.cjs
   - dist/*.png
   - dist/renderer/**
+  - dist/snapshot/**
+  - dist/sample.stall
   # The CLI needs a Node of its own, since runAsNode is off.
   - '!dist/{cli,recorder}.cjs'
   # SQLite's sources are 11 MB.
   - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
+# SQLite cannot read inside the archive.
+asarUnpack: [dist/sample.stall]
 # koffi ships prebuilt for Node-API, so the same binary loads in Electron.
 npmRebuild: false
 electronLanguages: [en-US]

@@ -38,6 +38,7 @@ const BUNDLES = {
   recorder: nodeBundle('recorder', 'src/cli/recorder-entry.ts'),
   'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
   cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
+  sample: { entryPoints: ['assets/sample.stall'], outdir: DIST, loader: { '.stall': 'copy' } },
   renderer: {
     entryPoints: ['src/renderer/index.html', 'src/renderer/main.tsx'],
     outdir: join(DIST, 'renderer'),
@@ -102,6 +103,7 @@ export async function ensureBuilt() {
   const inputs = [
     ...sources.map((file) => join('src', file)),
     ...['package.json', 'package-lock.json', 'tsconfig.json', 'scripts/bundles.mjs'],
+    'assets/sample.stall',
   ];
   if (inputs.some((file) => statSync(join(ROOT, file)).mtimeMs >= builtAt)) await build();
 }

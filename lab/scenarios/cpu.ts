@@ -1,6 +1,6 @@
 import { lookAlike, plant, twin, type Scenario, type Setup } from '../scenario';
 
-const BATCH_BYTES = 64 * 3 * 64 * 64;
+export const BATCH_BYTES = 64 * 3 * 64 * 64;
 const BATCH_FILES = 64;
 const CHECKPOINT_BYTES = 3.2e6;
 
