@@ -8,8 +8,11 @@ import type { Archive } from '../archive/archive';
 import { DETAILS_COLUMN, LEADING_COLUMNS, NO_JOB, type Details } from './csv-layout';
 import { FigureWriter } from './figure-writer';
 
+/** The library's own pattern misses text of several lines. */
+const FORMULA = /^[=+\-@\t\r]/;
+
 const cells = (...texts: (string | number | null)[]): string =>
-  Papa.unparse([texts], { escapeFormulae: true });
+  Papa.unparse([texts], { escapeFormulae: FORMULA });
 const inSeconds = (ms: number): number => Math.round(ms * 1000) / 1e6;
 
 /** As if the recording held no more than `span`. */

@@ -10,7 +10,7 @@ import { nameOfMoment, tracksOf } from './trace-spans';
 const MOST_COUNTS = 1_200_000;
 /** A folded row gives a mean and two extremes. */
 const COUNTS_A_FOLD = 3;
-/** Perfetto takes 0 for the idle task, and a thread with its process's id for that process's main one. */
+/** Perfetto draws process and thread ids from one pool, in which 0 is the idle task. */
 const STORY = { pid: 1, firstTid: 1_000_000 };
 
 function outlineWithin(archive: Archive, range: TimeRange): Recording {
@@ -20,10 +20,10 @@ function outlineWithin(archive: Archive, range: TimeRange): Recording {
   return isWhole ? recording : archive.outline(range, maxRows / COUNTS_A_FOLD).recording;
 }
 
-function describe(kind: 'process' | 'thread', name: string, pid: number, tid = 0): object[] {
+function describe(kind: 'process' | 'thread', name: string, pid: number, tid = pid): object[] {
   return [
     { ph: 'M', name: `${kind}_name`, pid, tid, args: { name } },
-    { ph: 'M', name: `${kind}_sort_index`, pid, tid, args: { sort_index: tid || pid } },
+    { ph: 'M', name: `${kind}_sort_index`, pid, tid, args: { sort_index: tid } },
   ];
 }
 

@@ -47,7 +47,7 @@ export const LIKELY_USER_NAMES = [
   new RegExp(String.raw`(?<=/(?:scratch\d*|people|u)/)${NAME}`, 'gu'),
   new RegExp(String.raw`(?<=/media/)${NAME}(?=/)`, 'gu'),
   // As macOS names a machine.
-  /(?<![\p{L}\p{N}])\p{L}{2,32}['’]?s(?=[-_ ](?:macbook|imac|mac|mb[ap]|laptop|desktop|workstation|pc|iphone)\b)/giu,
+  /(?<![\p{L}\p{N}])(?!windows)\p{L}{3,32}(?:s(?=-)|['’]s)(?=[- ](?:macbook|imac|mac|mb[ap]|laptop|desktop|workstation|pc|iphone)\b)/giu,
 ];
 
 export const namesSomeone = (name: string): boolean =>
