@@ -24,7 +24,7 @@ export class RollingHistory {
   fault: string | null = null;
   private file: HistoryFile | undefined;
   private capBytes = 0;
-  /** An update holds only changes, and a history that is switched on needs the rest too. */
+  /** An update holds only changes, and a history that begins anew needs the rest too. */
   private state: Partial<LiveState> = {};
 
   constructor(private readonly options: RollingHistoryOptions) {
@@ -59,6 +59,7 @@ export class RollingHistory {
 
   async clear(): Promise<void> {
     await this.file?.clear();
+    this.accept({ state: this.state });
     this.recentProcesses = [];
   }
 

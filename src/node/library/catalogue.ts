@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import type { ImportHints, Listed, RecordingId } from '../../shared/library';
-import type { Lanes } from './lanes';
+import { QUICK_MS, SLOW_MS, type Lanes } from './lanes';
 import type { Description } from './protocol';
 
 export interface Entry {
@@ -71,9 +71,9 @@ export class Catalogue {
 
   /** Takes in a file that the user has named. One that cannot be read gets an entry that says why. */
   async admit(given: string): Promise<Entry> {
-    const { files, deadlines } = this.lanes;
+    const { files } = this.lanes;
     try {
-      const { path, saved } = await files.run(deadlines.quickMs, 'locate', given, this.folder);
+      const { path, saved } = await files.run(QUICK_MS, 'locate', given, this.folder);
       const known = this.byPath.get(path);
       return this.enter(await this.describe(path, known?.hints), saved ? 'saved' : 'outside');
     } catch (error) {
@@ -88,22 +88,22 @@ export class Catalogue {
   }
 
   private async describe(path: string, hints?: ImportHints): Promise<Description> {
-    const { files, deadlines } = this.lanes;
-    const recording = await files.run(deadlines.quickMs, 'describeUnlessLog', path);
-    return recording ?? this.lanes.ofLog(path).run(deadlines.slowMs, 'describeLog', path, hints);
+    const { files } = this.lanes;
+    const recording = await files.run(QUICK_MS, 'describeUnlessLog', path);
+    return recording ?? this.lanes.ofLog(path).run(SLOW_MS, 'describeLog', path, hints);
   }
 
   private async scan(): Promise<void> {
-    const { files, deadlines } = this.lanes;
+    const { files } = this.lanes;
     const saved = [...this.byId.values()].filter(({ place }) => place === 'saved');
-    const stamps = await files.run(deadlines.quickMs, 'stampRecordings', this.folder);
+    const stamps = await files.run(QUICK_MS, 'stampRecordings', this.folder);
     for (const entry of saved) if (!stamps.has(entry.file.path)) this.forget(entry);
     const changed = [...stamps.keys()].filter(
       (path) => stamps.get(path) !== this.byPath.get(path)?.file.stamp,
     );
     if (!this.byPath.has(this.samplePath)) changed.push(this.samplePath);
     while (changed.length > 0) {
-      const described = await files.run(deadlines.quickMs, 'describeSome', changed);
+      const described = await files.run(QUICK_MS, 'describeSome', changed);
       for (const file of described) this.enter(file, 'saved');
       changed.splice(0, described.length);
     }

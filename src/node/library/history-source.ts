@@ -4,7 +4,7 @@ import type { HistoryStatus } from '../../shared/library';
 import type { Monitor } from '../monitor';
 import type { RollingHistory } from '../rolling-history';
 import type { Lane } from './lane';
-import type { Lanes } from './lanes';
+import { QUICK_MS, type Lanes } from './lanes';
 import type { HistoryAddress } from './protocol';
 
 /** An old measure is still right, as memory covers the rest; it only has more of memory copied. */
@@ -74,9 +74,9 @@ export class HistorySource {
   async removeMark(time: number, text: string): Promise<void> {
     await this.history.flush();
     const { path } = this.history;
-    const { files, deadlines } = this.lanes;
+    const { files } = this.lanes;
     if (path && (await this.measure(this.lanes.files)).span)
-      await files.run(deadlines.quickMs, 'removeMark', path, time, text);
+      await files.run(QUICK_MS, 'removeMark', path, time, text);
     this.monitor.removeMark(time, text);
   }
 
@@ -95,16 +95,15 @@ export class HistorySource {
   private async measure(lane: Lane): Promise<Measure> {
     const { path } = this.history;
     if (!path) return NOTHING;
-    const { quickMs } = this.lanes.deadlines;
     const askedAt = performance.now();
-    const measure = await lane.run(quickMs, 'measureHistory', path).then(
+    const measure = await lane.run(QUICK_MS, 'measureHistory', path).then(
       (found) => ({ ...found, fault: null }),
       ({ message }: Error) => ({
         ...NOTHING,
         fault: `The stored history cannot be read. ${message}`,
       }),
     );
-    const hung = performance.now() - askedAt > quickMs / 2;
+    const hung = performance.now() - askedAt > QUICK_MS / 2;
     this.measured = {
       measure,
       staleAt: performance.now() + (hung ? FAILURE_LASTS_MS : MEASURE_LASTS_MS),

@@ -1,14 +1,10 @@
 import { Lane } from './lane';
 import type { LaunchWorker, TaskInput, TaskName, TaskOutput } from './protocol';
 
-export interface Deadlines {
-  /** For work whose cost does not grow with the file. */
-  quickMs: number;
-  /** For imports, exports and comparisons. */
-  slowMs: number;
-}
-
-export const DEADLINES: Deadlines = { quickMs: 30_000, slowMs: 3_600_000 };
+/** The deadline for work whose cost does not grow with the file. */
+export const QUICK_MS = 30_000;
+/** The deadline for imports, exports and comparisons. */
+export const SLOW_MS = 3_600_000;
 
 const IDLE_MS = { charts: 300_000, reports: 60_000, files: 4000, log: 300_000 };
 /** Each holds a whole log in memory. */
@@ -24,10 +20,7 @@ export class Lanes {
   private readonly logs = new Map<string, Lane>();
   private readonly jobs = new Map<Lane, Promise<unknown>>();
 
-  constructor(
-    private readonly launch: LaunchWorker,
-    readonly deadlines: Deadlines,
-  ) {
+  constructor(private readonly launch: LaunchWorker) {
     this.charts = new Lane(launch, IDLE_MS.charts);
     this.reports = new Lane(launch, IDLE_MS.reports);
     this.files = new Lane(launch, IDLE_MS.files);
@@ -54,10 +47,10 @@ export class Lanes {
     name: Name,
     ...input: TaskInput<Name>
   ): Promise<TaskOutput<Name>> {
-    const lane = new Lane(this.launch, this.deadlines.quickMs);
+    const lane = new Lane(this.launch, QUICK_MS);
     const done = lane
-      .run(this.deadlines.quickMs, 'reach', paths)
-      .then(() => lane.run(this.deadlines.slowMs, name, ...input))
+      .run(QUICK_MS, 'reach', paths)
+      .then(() => lane.run(SLOW_MS, name, ...input))
       .finally(() => {
         lane.stop();
         this.jobs.delete(lane);

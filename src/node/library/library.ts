@@ -14,7 +14,7 @@ import type { RollingHistory } from '../rolling-history';
 import { Catalogue, listedOf, type Entry } from './catalogue';
 import { HistorySource, type LiveMonitor } from './history-source';
 import type { Lane } from './lane';
-import { DEADLINES, Lanes, type Deadlines } from './lanes';
+import { Lanes, QUICK_MS, SLOW_MS } from './lanes';
 import { outcomeOf } from './outcome';
 import type { Address, FileAddress, LaunchWorker, TaskInput, TaskName } from './protocol';
 
@@ -37,7 +37,6 @@ export interface LibraryOptions {
   samplePath: string;
   monitor: LiveMonitor;
   history: RollingHistory;
-  deadlines?: Deadlines;
 }
 
 type Rest<Name extends TaskName> = TaskInput<Name> extends [unknown, ...infer Rest] ? Rest : never;
@@ -59,7 +58,7 @@ export class Library implements LibraryRequests {
 
   constructor(options: LibraryOptions) {
     ({ host: this.host, folder: this.folder } = options);
-    this.lanes = new Lanes(options.launchWorker, options.deadlines ?? DEADLINES);
+    this.lanes = new Lanes(options.launchWorker);
     this.catalogue = new Catalogue(this.lanes, options.folder, options.samplePath);
     this.history = new HistorySource(options.monitor, options.history, this.lanes);
   }
@@ -197,12 +196,11 @@ export class Library implements LibraryRequests {
     ...rest: Rest<Name>
   ) {
     return outcomeOf(async () => {
-      const input = [await this.addressOf(id, needed), ...rest] as TaskInput<Name>;
-      const { quickMs, slowMs } = this.lanes.deadlines;
+      const input = [await this.addressOf(id, needed), ...rest] as unknown[] as TaskInput<Name>;
       const file = id === HISTORY_ID ? null : this.catalogue.get(id).file;
       return file && !file.isRecording
-        ? this.lanes.ofLog(file.path).run(slowMs, name, ...input)
-        : lane.run(quickMs, name, ...input);
+        ? this.lanes.ofLog(file.path).run(SLOW_MS, name, ...input)
+        : lane.run(QUICK_MS, name, ...input);
     });
   }
 
@@ -216,18 +214,16 @@ export class Library implements LibraryRequests {
       const { editable, fileName } = listedOf(entry);
       if (!editable)
         throw new Error(`${fileName} cannot be changed. Save a copy, and change that.`);
-      const input = [entry.file.path, ...rest] as TaskInput<Name>;
-      await this.lanes.files.run(this.lanes.deadlines.quickMs, name, ...input);
+      const input = [entry.file.path, ...rest] as unknown[] as TaskInput<Name>;
+      await this.lanes.files.run(QUICK_MS, name, ...input);
       await this.catalogue.refresh(entry);
     });
   }
 
   private async discard(path: string): Promise<void> {
-    const { files, deadlines } = this.lanes;
-    await files.run(deadlines.quickMs, 'checkNotWritten', path);
-    await this.host
-      .trash(path)
-      .catch(() => files.run(deadlines.quickMs, 'deleteRecordingFile', path));
+    const { files } = this.lanes;
+    await files.run(QUICK_MS, 'checkNotWritten', path);
+    await this.host.trash(path).catch(() => files.run(QUICK_MS, 'deleteRecordingFile', path));
   }
 
   private done(work: () => unknown) {
