@@ -121,16 +121,13 @@ withMonitorFlags(program.command('record'))
     await record(flagsOf<RecordFlags>(command));
   });
 
-program
-  .command('report')
-  .description('Diagnose a recording')
-  .argument('<file...>', 'a .stall file')
-  .option('--from <time>', 'start here: an ISO time, or an offset such as 90s')
-  .option('--to <time>', 'end here: an ISO time, or an offset such as 5m')
+withInputFlags(program.command('report'))
+  .description('Diagnose a recording, or a log of nvidia-smi')
+  .argument('<file...>', 'a .stall file, or a log')
   .option(...JSON_FLAG)
   .action(async (files: string[], _, command: Command) => {
     const { report } = await import('./report-command');
-    report(files, flagsOf<ReportFlags>(command));
+    await report(files, flagsOf<ReportFlags>(command));
   });
 
 withInputFlags(program.command('export'))
