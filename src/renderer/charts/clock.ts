@@ -56,7 +56,7 @@ export const WALL_CLOCK: Clock = {
 };
 
 /** Time since the start, as "+1:05:30". */
-function elapsedClock(origin: number): Clock {
+export function elapsedClock(origin: number): Clock {
   function elapsed(time: number, fine = false): string {
     const ms = Math.max(0, Math.round(time - origin));
     const [hours, minutes] = [Math.floor(ms / 3_600_000), Math.floor(ms / 60_000) % 60];

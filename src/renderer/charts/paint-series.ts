@@ -22,11 +22,18 @@ export interface Plot {
   limitRange?: TimeRange | null;
 }
 
+export interface Layer extends Pick<Series, 'tone' | 'mark'> {
+  runs: Sample[][];
+  /** Where runs are overlaid, each is a faint line and their mean a bold one. */
+  weight?: 'faint' | 'bold';
+}
+
 const PIXELS_PER_POINT = 3;
 // Flat fills: gradients double the cost of painting without a GPU.
 const AREA_OPACITY = 0.22;
 const GREY_AREA_OPACITY = 0.14;
 const EXTREMES_OPACITY = 0.35;
+const FAINT_OPACITY = 0.35;
 /** A sample wider than this many lines is drawn as the level that it held, with a dot. */
 const LINES_PER_LONE_SAMPLE = 24;
 
@@ -42,7 +49,25 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
     runsBySeries.flat(),
     plot.previousCeiling,
   );
+  // Grey first, then dashes, so the job's main series lies on top.
+  const order = series
+    .map((one, index) => ({ ...one, runs: runsBySeries[index] ?? [] }))
+    .sort((a, b) => layerOf(a) - layerOf(b));
+  paintLayers(context, order, { range, box, lineWidth, ceiling });
+  return ceiling;
+}
 
+/** Paints the layers in this order, against one scale. */
+export function paintLayers(
+  context: CanvasRenderingContext2D,
+  layers: Layer[],
+  {
+    range,
+    box,
+    lineWidth,
+    ceiling,
+  }: Pick<Plot, 'range' | 'box' | 'lineWidth'> & { ceiling: number },
+): void {
   const bottom = box.y + box.height;
   const pixelsPerMs = box.width / (range.to - range.from);
   const x = (time: number) => box.x + (time - range.from) * pixelsPerMs;
@@ -78,10 +103,11 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
     }
   }
 
-  function paintRun(run: Sample[], { mark, tone }: Series) {
+  function paintRun(run: Sample[], { mark, tone, weight }: Layer) {
     const [first, last] = [run[0], run.at(-1)];
     if (!first || !last) return;
-    if (mark === 'area') {
+    const opacity = weight === 'faint' ? FAINT_OPACITY : 1;
+    if (mark === 'area' && weight !== 'faint') {
       traceMeans(run, first);
       context.lineTo(x(last.end), bottom);
       context.lineTo(x(first.start), bottom);
@@ -94,29 +120,24 @@ export function paintSeries(context: CanvasRenderingContext2D, plot: Plot): numb
       context.lineTo(x(first.start), y(first.max));
       for (const point of run) context.lineTo(x(point.end), y(point.max));
       for (const point of run.toReversed()) context.lineTo(x(point.end), y(point.min));
-      context.globalAlpha = EXTREMES_OPACITY;
+      context.globalAlpha = EXTREMES_OPACITY * opacity;
       context.fill();
     }
     traceMeans(run, first);
-    context.globalAlpha = 1;
+    context.globalAlpha = opacity;
     context.stroke();
-    paintDots(run);
+    if (!weight) paintDots(run);
   }
 
   context.lineJoin = 'bevel';
-  // Grey first, then dashes, so the job's main series lies on top.
-  const order = series
-    .map((one, index) => ({ ...one, runs: runsBySeries[index] ?? [] }))
-    .sort((a, b) => layerOf(a) - layerOf(b));
-  for (const layer of order) {
-    const { tone, mark, runs } = layer;
+  for (const layer of layers) {
+    const { tone, mark, runs, weight } = layer;
+    const thin = weight ? weight === 'faint' : tone === 'rest' || mark === 'dashed';
     context.fillStyle = context.strokeStyle = colour(tone);
-    context.lineWidth =
-      tone === 'rest' || mark === 'dashed' ? Math.max(1, lineWidth / 1.5) : lineWidth;
+    context.lineWidth = thin ? Math.max(1, lineWidth / 1.5) : lineWidth;
     context.setLineDash(mark === 'dashed' ? [lineWidth * 3, lineWidth * 2] : []);
     for (const run of runs) paintRun(widened(run), layer);
   }
-  return ceiling;
 }
 
 function layerOf({ tone, mark }: Series): number {

@@ -1,26 +1,42 @@
 import { buildReport } from '../../core/report';
+import type { Excerpted } from '../../shared/library';
+import type { Report } from '../../shared/report';
 import { afterPaint } from '../after-paint';
-import { refusalOf } from '../refusal';
-import { notify } from '../notices/notify';
-import type { Scene } from '../state/scene';
+import { attempt } from '../notices/notify';
+import { accepted } from '../refusal';
+import { isJudging, type Scene } from '../state/scene';
+import { contains } from '../state/viewport';
+import { announceFiles } from './exporting';
+import { whilePrivate } from './private-page';
 
-/** While the page has this, whatever is marked `data-private` is hidden. */
-const EXPORTING = 'data-exporting';
+let taking = false;
 
-export async function exportSnapshot(scene: Scene): Promise<void> {
-  const page = document.documentElement;
-  if (page.hasAttribute(EXPORTING)) return;
-  page.toggleAttribute(EXPORTING, true);
-  // The picture is of the window, so whatever floats over it must be off the screen first.
-  await afterPaint();
-  await afterPaint();
-  const { recording, range, selection, machine, health, verdict, findings } = scene;
-  const report = buildReport(recording, selection ?? range, { machine, health, verdict, findings });
-  const outcome = await window.stallwatch.exportSnapshot(report).catch(refusalOf);
-  page.removeAttribute(EXPORTING);
-  notify(
-    outcome.ok
-      ? { state: 'done', title: 'Snapshot saved', detail: outcome.value.folder }
-      : { state: 'failed', title: 'The snapshot was not saved', detail: outcome.reason },
+/** The verdict on show goes with the picture, where it is about this machine and this range. */
+async function reportFor(scene: Scene, what: Excerpted): Promise<Report> {
+  const { source, refining, recording, range, machine, health, verdict, findings } = scene;
+  if (source || refining || isJudging(scene) || !contains(scene.selection ?? range, what.range))
+    return accepted(await window.stallwatch.reportOnRecording(what));
+  return buildReport(recording, what.range, { machine, health, verdict, findings });
+}
+
+async function takeSnapshot(scene: Scene, what: Excerpted) {
+  const report = await reportFor(scene, what);
+  return whilePrivate(async () => {
+    // The picture is of the window, so whatever floats over it must be off the screen first.
+    await afterPaint();
+    await afterPaint();
+    return window.stallwatch.exportSnapshot(report);
+  });
+}
+
+/** Saves a picture of the window, and the report beside it. */
+export async function exportSnapshot(scene: Scene, what: Excerpted): Promise<void> {
+  if (taking) return;
+  taking = true;
+  const saved = await attempt(
+    { working: 'Taking the snapshot…', failed: 'The snapshot was not saved' },
+    takeSnapshot(scene, what),
   );
+  taking = false;
+  if (saved.ok) announceFiles('Snapshot saved', saved.value);
 }

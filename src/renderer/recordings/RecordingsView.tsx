@@ -1,3 +1,11 @@
+import { lazy, Suspense } from 'react';
+
+const Library = lazy(() => import('./Library'));
+
 export function RecordingsView() {
-  return null;
+  return (
+    <Suspense>
+      <Library />
+    </Suspense>
+  );
 }

@@ -1,0 +1,93 @@
+import {
+  Columns3,
+  FolderOpen,
+  FolderSearch,
+  GitCompareArrows,
+  Pencil,
+  Search,
+  Trash2,
+  type LucideIcon,
+} from 'lucide-react';
+import type { KeyboardEvent } from 'react';
+import { flushSync } from 'react-dom';
+import { format } from '../../shared/format';
+import { Button } from '../controls/Button';
+import type { Actions } from './actions';
+import { counted } from './describe';
+import forms from './forms.module.css';
+import styles from './Library.module.css';
+import { openPicked } from './opening';
+import { focusTable, useTable } from './table-state';
+
+function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
+  if (!['Escape', 'Enter', 'ArrowDown'].includes(event.key)) return;
+  event.preventDefault();
+  if (event.key === 'Escape') flushSync(() => useTable.setState({ filter: '' }));
+  focusTable();
+}
+
+function Tool(props: { label: string; keys?: string; Icon: LucideIcon; run: (() => void) | null }) {
+  const { label, keys, Icon, run } = props;
+  return (
+    <Button
+      look="quiet"
+      aria-label={label}
+      title={keys ? `${label} (${keys})` : label}
+      disabled={!run}
+      onClick={() => run?.()}
+    >
+      <Icon aria-hidden />
+      <span className={styles.roomy}>{label}</span>
+    </Button>
+  );
+}
+
+function hintOf(count: number, selected: number): string {
+  if (selected > 1) return `${format(selected, 'count')} selected`;
+  if (count < 2) return '';
+  return selected === 1 ? 'Tick another to compare' : counted(count, 'recording');
+}
+
+export function Toolbar(props: { count: number; selected: number; actions: Actions }) {
+  const { count, selected, actions } = props;
+  const filter = useTable((table) => table.filter);
+  return (
+    <div className={styles.toolbar}>
+      <label className={styles.filter}>
+        <Search aria-hidden />
+        <input
+          id="recording-filter"
+          type="search"
+          aria-label="Filter recordings"
+          placeholder="Name, command, file or host"
+          spellCheck={false}
+          value={filter}
+          onChange={({ target }) => useTable.setState({ filter: target.value })}
+          onKeyDown={leaveFilter}
+        />
+        <kbd aria-hidden>/</kbd>
+      </label>
+      <p className={styles.count}>{hintOf(count, selected)}</p>
+      <div className={styles.tools}>
+        {actions.adjust && <Tool label="Read as…" Icon={Columns3} run={actions.adjust} />}
+        <Tool label="Rename" keys="F2" Icon={Pencil} run={actions.name} />
+        <Tool label="Show in folder" Icon={FolderSearch} run={actions.reveal} />
+        <Tool label="Delete" keys="Delete" Icon={Trash2} run={actions.remove} />
+      </div>
+      <span className={forms.primary}>
+        <Button
+          title="Compare two or more recordings (C)"
+          disabled={!actions.compare}
+          onClick={() => actions.compare?.()}
+        >
+          <GitCompareArrows aria-hidden />
+          Compare
+        </Button>
+      </span>
+      <Button onClick={() => void openPicked()}>
+        <FolderOpen aria-hidden />
+        Open…
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import type { Listed } from '../../shared/library';
+import { attempt, notify, succeeded } from '../notices/notify';
+import { useNavigation } from '../state/navigation';
+import { librarySource, showRecording } from '../state/source';
+import { refreshListing } from './listing';
+import { askAbout } from './questions';
+import { reveal } from './table-state';
+
+const MOST_REASONS = 4;
+
+function explain(unreadable: Listed[]): void {
+  const reasons = unreadable.flatMap(({ contents }) => (contents.ok ? [] : contents.reason));
+  const more = reasons.length - MOST_REASONS;
+  const what = unreadable.length > 1 ? `${unreadable.length} files` : unreadable[0]?.fileName;
+  notify({
+    state: 'failed',
+    title: `Could not open ${what}`,
+    detail: [...reasons.slice(0, MOST_REASONS), ...(more > 0 ? [`And ${more} more.`] : [])].join(
+      '\n',
+    ),
+  });
+}
+
+/** Shows it, asks what it needs, or says why it cannot be read. */
+export function openOne(listed: Listed): void {
+  const { contents, question, fileName } = listed;
+  if (question) return askAbout(listed);
+  if (!contents.ok) return explain([listed]);
+  showRecording(librarySource(listed));
+  if (contents.value.times !== 'order') return;
+  notify({
+    state: 'done',
+    title: `${fileName} has no times`,
+    detail: 'Give the time between its samples to see durations.',
+    action: { label: 'Give the interval…', run: () => askAbout(listed) },
+  });
+}
+
+/** One file is shown. Several are selected in the list, ready to be compared. */
+export async function receive(files: Listed[]): Promise<void> {
+  const usable = files.filter(({ contents, question }) => contents.ok || question);
+  const unreadable = files.filter((file) => !usable.includes(file));
+  if (usable.length > 1) {
+    reveal(usable.map(({ id }) => id));
+    useNavigation.setState({ view: 'recordings' });
+    usable.filter(({ question }) => question).forEach(askAbout);
+  } else usable.forEach(openOne);
+  if (unreadable.length > 0) explain(unreadable);
+  // Removing a saved one would delete it.
+  for (const { id } of unreadable.filter(({ place }) => place === 'outside'))
+    await window.stallwatch.removeRecording(id);
+  if (useNavigation.getState().view === 'recordings') await refreshListing();
+}
+
+async function receiveFrom(working: string, request: Promise<Listed[]>): Promise<void> {
+  const listed = await attempt({ working, failed: 'Nothing was opened' }, request.then(succeeded));
+  if (listed.ok) await receive(listed.value);
+}
+
+export function openDropped(files: File[]): Promise<void> {
+  const what = files.length === 1 ? files[0]?.name : `${files.length} files`;
+  return receiveFrom(`Reading ${what}…`, window.stallwatch.addDropped(files));
+}
+
+export function openPicked(): Promise<void> {
+  return receiveFrom('Opening…', window.stallwatch.pickRecordings());
+}
