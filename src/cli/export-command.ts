@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { exportArchive } from '../node/export/export-archive';
 import { extensionOf, EXTENSIONS, FORMATS, type Extension } from '../node/export/formats';
 import { UsageError } from '../node/flags';
@@ -28,8 +28,8 @@ function chooseFormat(out: string): Extension {
 }
 
 function cannotWrite(out: string, error: unknown): unknown {
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  if (syscall === undefined) return error;
+  const { code, syscall, path = out } = error as NodeJS.ErrnoException;
+  if (syscall === undefined || !resolve(path).startsWith(resolve(dirname(out)))) return error;
   return new UsageError(
     code === 'EEXIST'
       ? alreadyExists(out)

@@ -71,11 +71,14 @@ function folded(title: string, body: Block): Block[] {
   return body.length > 0 ? [[`<details><summary>${title}</summary>`], body, ['</details>']] : [];
 }
 
-export function renderMarkdown(report: Report, machine: Machine): string {
+function render(report: Report, machine: Machine): string {
   const { leading, others } = rankJudgements(report);
   const started = report.startedAt?.replace(/T(\d\d:\d\d).*/, ' $1 UTC');
-  const about = [titleOf(report), started, endingOf(report)?.text].filter(Boolean).join(' · ');
+  const ending = endingOf(report);
+  const about = [titleOf(report), started].filter(Boolean).join(' · ');
   const blocks: Block[] = [
+    [inlineText(about)],
+    ending?.failed ? [`**${inlineText(ending.text)}**`] : [],
     ...leading.flatMap(judgement),
     ...section('Also', list(others.map((it) => `${LIGHTS[it.severity]} ${inBrief(it)}`))),
     ...section('What to try', steps(chooseAdvice(leading, others))),
@@ -85,7 +88,6 @@ export function renderMarkdown(report: Report, machine: Machine): string {
     ...section('Marks', list(describeMarks(report, MOST_MARKS, 'the JSON export'))),
     ...folded('Hardware', list(hardwareOf(machine, report).map((line) => line.join(': ')))),
     ...folded('What was not measured', list([...describeReading(report), ...notMeasured(report)])),
-    [`<sub>${inlineText(about)}</sub>`],
   ];
   const filled = blocks.filter((lines) => lines.length > 0);
   return `${filled.map((lines) => lines.join('\n')).join('\n\n')}\n`;
@@ -93,5 +95,5 @@ export function renderMarkdown(report: Report, machine: Machine): string {
 
 /** GitHub's flavour, to be pasted into an issue. */
 export function markdownReport(archive: Archive, range: TimeRange): string {
-  return renderMarkdown(reportOn(archive, range), archive.outline(range, 1).machine);
+  return render(reportOn(archive, range), archive.outline(range, 1).machine);
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { Archive } from '../../core/archive/archive';
 import type { TimeRange } from '../../shared/frame';
 import { UsageError } from '../flags';
-import { draftBeside } from '../store/paths';
+import { draftBeside, publish } from '../store/paths';
 import { FORMATS, type Extension } from './formats';
 import { withoutPrivateIn } from './private-text';
 
@@ -19,19 +19,6 @@ export interface ExportOptions {
 async function flush(path: string): Promise<void> {
   const file = await open(path, 'r+');
   await file.sync().finally(() => file.close());
-}
-
-/** The name is claimed first, since a rename replaces whatever is there. */
-function publishAsNew(draft: string, path: string): void {
-  fs.writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
-  try {
-    // SQLite would play the journal of an earlier recording with this name back into ours.
-    if (/\.stall$/i.test(path)) fs.rmSync(`${path}-journal`, { force: true });
-    fs.renameSync(draft, path);
-  } catch (error) {
-    fs.rmSync(path);
-    throw error;
-  }
 }
 
 /**
@@ -61,7 +48,9 @@ export async function exportArchive(
     await FORMATS[format].write(withoutPrivateIn(archive, range), range, draft);
     await flush(draft);
     if (replace) fs.renameSync(draft, path);
-    else publishAsNew(draft, path);
+    else publish(draft, path);
+    // SQLite would play the journal of an earlier recording with this name back into ours.
+    if (format === 'stall') fs.rmSync(`${path}-journal`, { force: true });
   } catch (error) {
     throw error instanceof UsageError
       ? new UsageError(error.message.replace(draft, () => path))
