@@ -17,6 +17,7 @@ function reply(message: RecorderReply): void {
 process.on('message', (request: RecorderRequest) => {
   if (request.type === 'record') recorder = new Recorder(request.settings, request.job, reply);
   else if (request.type === 'output') recorder?.read(request.output);
+  else if (request.type === 'exited') void recorder?.stopSampling(request.exit);
   else if (request.type === 'end') void recorder?.finish(request.exit).then(reply);
   else reply(salvage(request.path, request.job, request.exit));
 });

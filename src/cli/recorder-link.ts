@@ -1,6 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import type { OutputTap } from '../node/relay/job';
+import type { JobExit, OutputTap } from '../node/relay/job';
 import { JOB_SIGNALS } from '../node/relay/job-signals';
 import { OutputCopy } from '../node/relay/output-copy';
 import type {
@@ -94,9 +94,13 @@ export class RecorderLink {
     recorder.send({ type: 'record', settings: this.settings, job });
   }
 
+  stopSampling(exit: JobExit): void {
+    this.sendOutput();
+    this.started?.recorder.send({ type: 'exited', exit });
+  }
+
   async finish(exit: RunEnd): Promise<Outcome> {
     const { recorder, job } = this.started as NonNullable<typeof this.started>;
-    this.sendOutput();
     const ending = await recorder.conclude({ type: 'end', exit });
     const { path } = this;
     if (ending.type === 'report') return { ...ending, savedTo: path };

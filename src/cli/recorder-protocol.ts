@@ -31,6 +31,8 @@ export interface Judged {
 export type RecorderRequest =
   | { type: 'record'; settings: RecorderSettings; job: StartedJob }
   | { type: 'output'; output: CopiedOutput[] }
+  /** The last sample cannot wait until it is known whether the job was interrupted. */
+  | { type: 'exited'; exit: JobExit }
   | { type: 'end'; exit: RunEnd }
   /** To a new recorder: report from the file that a dead one has left. */
   | { type: 'salvage'; path: string; job: StartedJob; exit: RunEnd };

@@ -8,6 +8,7 @@ import { buildReport } from '../core/report';
 import { StepReader } from '../core/steps/step-reader';
 import { forkChild } from '../node/fork-child';
 import { Monitor } from '../node/monitor';
+import type { JobExit } from '../node/relay/job';
 import type { CopiedOutput } from '../node/relay/output-copy';
 import { launchSamplerInProcess } from '../node/sampler/serve';
 import { openRecordingFile } from '../node/store/reader';
@@ -61,6 +62,7 @@ export class Recorder {
   private readonly monitor: Monitor;
   private readonly file: RecordingFile;
   private fault: string | null = null;
+  private sampled: Promise<void> | undefined;
   private closed: Promise<void> | undefined;
   private job: Job;
   private lastFrame: Frame | undefined;
@@ -107,19 +109,13 @@ export class Recorder {
     this.reply({ type: 'want-output', atMs: this.nextOutputTime() });
   }
 
+  stopSampling(exit: JobExit): Promise<void> {
+    return (this.sampled ??= this.takeLastFrame(exit));
+  }
+
   async finish(exit: RunEnd): Promise<RecorderReply> {
-    // A killed job's last line may be cut within its counter.
-    if (!exit.signal) this.steps.end(exit.time);
-    // Only a frame taken after the end can tell that it was an OOM kill.
-    const { lastFrame, monitor } = this;
-    for (
-      let attempt = 0;
-      this.lastFrame === lastFrame && attempt < LAST_FRAME.attempts;
-      attempt++
-    ) {
-      monitor.flush();
-      await delay(LAST_FRAME.retryMs);
-    }
+    await this.stopSampling(exit);
+    const { monitor } = this;
     const events = [endEvent(this.job, exit)];
     monitor.recording.addEvents(events);
     this.file.accept({ events });
@@ -134,6 +130,22 @@ export class Recorder {
       this.monitor.stop();
       this.fault = (await this.file.close()).fault ?? this.fault;
     })());
+  }
+
+  private async takeLastFrame(exit: JobExit): Promise<void> {
+    // A killed job's last line may be cut within its counter.
+    if (!exit.signal) this.steps.end(exit.time);
+    // Only a frame taken after the end can tell that it was an OOM kill.
+    const { lastFrame, monitor } = this;
+    for (
+      let attempt = 0;
+      this.lastFrame === lastFrame && attempt < LAST_FRAME.attempts;
+      attempt++
+    ) {
+      monitor.flush();
+      await delay(LAST_FRAME.retryMs);
+    }
+    monitor.stop();
   }
 
   /** Just before the next frame. */

@@ -66,7 +66,10 @@ function timeRows({ before, after }: Comparison): Cell[][] {
   const most = (id: string): number =>
     Math.max(before.timeShares[id] ?? 0, after.timeShares[id] ?? 0);
   const cell = ({ timeShares }: Side, id: string): Cell => ({
-    text: Object.keys(timeShares).length > 0 ? asPercent(timeShares[id] ?? 0) : UNKNOWN_FIGURE,
+    text:
+      Object.keys(timeShares).length > 0
+        ? asPercent(timeShares[id] ?? 0).padStart(4)
+        : UNKNOWN_FIGURE.padStart(4),
   });
   return Object.keys({ ...before.timeShares, ...after.timeShares })
     .filter((id) => most(id) >= LEAST_TIME_SHARE)
@@ -78,36 +81,46 @@ function timeRows({ before, after }: Comparison): Cell[][] {
     ]);
 }
 
-/** Where the columns do not fit, intervals go under their change, and then each row becomes prose. */
-function drawFigures(page: Page, comparison: Comparison): string[] {
-  const { paint, width } = page;
-  const [measures, times] = [measureRows(page, comparison), timeRows(comparison)];
-  if (measures.length + times.length === 0) return [];
-  const hasSpread = measures.some(([, , , , interval]) => interval?.text);
-  const head = ['', 'Before', 'After', 'Change', ...(hasSpread ? ['95% interval'] : [])].map(
-    (text) => ({ text, style: paint.bold }),
-  );
-  const below =
-    times.length > 0 ? [[], [{ text: 'Where the time went', style: paint.bold }], ...times] : [];
-  const blank = { text: '' };
-  const stacked = measures.flatMap((row) => [
-    row.slice(0, 4),
-    ...(row[4]?.text ? [[blank, blank, blank, row[4]]] : []),
-  ]);
-  const fitting = [
-    [head, ...measures, ...below],
-    [head.slice(0, 4), ...stacked, ...below],
-  ].find((rows) => tableWidth(rows) <= width);
-  if (fitting) return drawTable(fitting);
+const heading = ({ paint }: Page, titles: string[]): Cell[] =>
+  titles.map((text) => ({ text, style: paint.bold }));
 
-  return [...measures, ...times].flatMap((row) => {
-    const [label, before, after, change, interval] = row.map(({ text }) => text);
+/** The first layout that fits, or else each row as prose. */
+function drawFitting(page: Page, rows: Cell[][], layouts: Cell[][][]): string[] {
+  if (rows.length === 0) return [];
+  const { paint, width } = page;
+  const fitting = layouts.find((layout) => tableWidth(layout) <= width);
+  if (fitting) return drawTable(fitting);
+  return rows.flatMap((row) => {
+    const [label, before, after, change, interval] = row.map(({ text }) => text.trim());
     const rest = `${change ? `, ${change}` : ''}${interval ? ` (${interval})` : ''}`;
     return [
       paint.bold(label),
       ...page.paragraph(`${before} → ${after}${rest}`, { width, marker: '  ' }),
     ];
   });
+}
+
+function drawMeasures(page: Page, comparison: Comparison): string[] {
+  const rows = measureRows(page, comparison);
+  const head = (...last: string[]): Cell[] => heading(page, ['', 'Before', 'After', ...last]);
+  if (!rows.some(([, , , , interval]) => interval?.text))
+    return drawFitting(page, rows, [[head('Change'), ...rows]]);
+  const blank = { text: '' };
+  const stacked = rows.flatMap((row) => [
+    row.slice(0, 4),
+    ...(row[4]?.text ? [[blank, blank, blank, row[4]]] : []),
+  ]);
+  return drawFitting(page, rows, [
+    [head('Change', '95% interval'), ...rows],
+    [head('Change, 95% interval'), ...stacked],
+  ]);
+}
+
+function drawTime(page: Page, comparison: Comparison): string[] {
+  const rows = timeRows(comparison);
+  return drawFitting(page, rows, [
+    [heading(page, ['Where the time went', 'Before', 'After']), ...rows],
+  ]);
 }
 
 function drawGate(page: Page, { gate }: Comparison): string[] {
@@ -123,7 +136,8 @@ export function renderComparison(comparison: Comparison, terminal: Terminal): st
     page.section(title, side.verdict ? page.paragraph(side.verdict.headline) : []);
   return joinBlocks([
     drawHeadline(page, comparison),
-    drawFigures(page, comparison),
+    drawMeasures(page, comparison),
+    drawTime(page, comparison),
     [...verdict('Before', comparison.before), ...verdict('After', comparison.after)],
     page.section(
       'Notes',

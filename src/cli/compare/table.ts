@@ -3,7 +3,7 @@ export interface Cell {
   style?: (text: string) => string;
 }
 
-const GAP = 3;
+const GAP = 2;
 
 const columnWidths = (rows: Cell[][]): number[] =>
   (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.text.length ?? 0)));

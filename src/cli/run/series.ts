@@ -89,11 +89,11 @@ export class Series {
     const exit = await job.exited;
     this.ending = exit;
     this.interruptibleAtMs = performance.now() + INTERRUPTIBLE_AFTER_MS;
-    await Promise.all([
-      Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]),
-      // A job that catches a scheduler's signal can exit 0 before we get ours.
-      exit.status === 0 && delay(SIGNAL_GRACE_MS),
-    ]);
+    // A job that catches a scheduler's signal can exit 0 before we get ours.
+    const signalsHeard = delay(exit.status === 0 ? SIGNAL_GRACE_MS : 0);
+    await Promise.race([job.drained, delay(LAST_OUTPUT_WAIT_MS)]);
+    recorder.stopSampling(exit);
+    await signalsHeard;
     const interruptedBy = relay.stopSignal();
     const { judged, savedTo: path, fault } = await recorder.finish({ ...exit, interruptedBy });
 

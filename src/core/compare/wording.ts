@@ -13,6 +13,8 @@ interface MeasureLook {
 const threeDigits = (value: number): string =>
   value >= 100 ? format(value, 'count') : String(Number(value.toPrecision(3)));
 
+const asShare = (share: number): string => `${Number((share * 100).toFixed(share < 0.1 ? 1 : 0))}%`;
+
 /** Finer than `formatDuration`, since a few percent matter here. */
 function asTime(seconds: number): string {
   if (seconds < 0.9995) return `${threeDigits(Number((seconds * 1000).toFixed(3)))} ms`;
@@ -42,7 +44,7 @@ export const MEASURE_LOOKS: Record<Measure, MeasureLook> = {
   stepDeviationSeconds: {
     label: 'Step-time spread',
     better: 'lower',
-    change: { up: 'wider', down: 'narrower' },
+    change: { up: 'more', down: 'less' },
     format: asTime,
   },
   peakMemoryBytes: memory('Peak memory'),
@@ -52,13 +54,12 @@ export const MEASURE_LOOKS: Record<Measure, MeasureLook> = {
 /** "steps per second" or "wall time". */
 export const nameBasis = (basis: Basis): string => MEASURE_LOOKS[basis].label.toLowerCase();
 
-/** Such as "12.3 s ± 210 ms": the mean and the standard deviation. */
+/** Such as "12.3 s ± 1.7%": the mean, and the standard deviation as a share of it. */
 export function formatEstimate(measure: Measure, estimate: Estimate | null): string {
   if (!estimate) return UNKNOWN_FIGURE;
   const { mean, deviation } = estimate;
-  return [mean, ...(deviation === null ? [] : [deviation])]
-    .map(MEASURE_LOOKS[measure].format)
-    .join(' ± ');
+  const spread = deviation === null || mean === 0 ? '' : ` ± ${asShare(deviation / mean)}`;
+  return MEASURE_LOOKS[measure].format(mean) + spread;
 }
 
 /** The 95% interval of a mean, such as "12.1 s to 12.6 s"; empty where there is none. */
@@ -72,8 +73,7 @@ export function formatInterval(measure: Measure, estimate: Estimate | null): str
 export function formatFactor(factor: number): string {
   if (factor >= 1.5)
     return `${factor < 9.95 ? factor.toFixed(1) : threeDigits(Math.round(factor))}×`;
-  const percent = (factor - 1) * 100;
-  return `${Number(percent.toFixed(percent < 10 ? 1 : 0))}%`;
+  return asShare(factor - 1);
 }
 
 /** A speed goes by the larger over the smaller, so that "15% slower" takes 15% longer. */
@@ -96,9 +96,10 @@ export function formatChangeInterval(measure: Measure, ratio: Ratio | null): str
   if (!ratio?.interval) return '';
   const { low, high } = ratio.interval;
   const [from, to] = [inWords(measure, low), inWords(measure, high)];
+  if (from[0] === '0%' && to[0] === '0%') return '';
   if (from[1] !== to[1]) return `${from.join(' ')} to ${to.join(' ')}`;
   const [near, far] = high < 1 ? [to[0], from[0]] : [from[0], to[0]];
-  return far === '0%' ? '' : `${near} to ${far} ${to[1]}`;
+  return `${near} to ${far} ${to[1]}`;
 }
 
 /** `better` and `worse` need the whole 95% interval on one side of no change. */
