@@ -78,7 +78,7 @@ function Charts({ lanes, lengthMs, partial }: Charted) {
 }
 
 export function Overlays({ comparison, sides }: Props) {
-  const answer = useAnswer(
+  const answer = useAnswer<Charted>(
     useCallback(
       (signal: AbortSignal) => readRuns({ comparison, sides }, signal).then(succeeded),
       [comparison, sides],
