@@ -39,6 +39,17 @@ const BUNDLES = {
   'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
   cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
   sample: { entryPoints: ['assets/sample.stall'], outdir: DIST, loader: { '.stall': 'copy' } },
+  // Goes into each HTML export, so it is small in every mode, and for any current browser.
+  snapshot: {
+    entryPoints: ['src/renderer/snapshot/main.tsx'],
+    outdir: join(DIST, 'snapshot'),
+    format: 'iife',
+    target: ['chrome120', 'firefox128', 'safari17.4'],
+    loader: { '.woff2': 'dataurl' },
+    minify: true,
+    sourcemap: false,
+    define: { 'process.env.NODE_ENV': '"production"' },
+  },
   renderer: {
     entryPoints: ['src/renderer/index.html', 'src/renderer/main.tsx'],
     outdir: join(DIST, 'renderer'),
