@@ -12,7 +12,7 @@ import type { Report } from '../shared/report';
 import { drawAdvice, drawFindings, drawJudgement } from './report/judgements';
 import { drawMeters } from './report/meters';
 import { Page, type Terminal } from './report/page';
-import { plainText } from './terminal';
+import { joinBlocks, plainText } from './terminal';
 
 const MOST_MARKS = 8;
 
@@ -54,8 +54,5 @@ export function renderReport(
       ...page.section('Saved', savedTo ? [plainText(savedTo)] : []),
     ],
   ];
-  return `${blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n')}\n`;
+  return joinBlocks(blocks);
 }

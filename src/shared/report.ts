@@ -92,6 +92,10 @@ export const reportSchema = z.object({
       notes: z.array(z.string()),
     }),
   ),
+  /** Under `run --repeat`, every run. The rest of the report is the last one's. */
+  runs: z.optional(
+    z.array(z.object({ excluded: z.nullable(z.string()), figures: z.record(z.string(), figure) })),
+  ),
   marks: z.optional(z.array(z.object({ time: z.number(), text: z.string() }))),
   machine: z.object({
     hostname: z.string(),

@@ -6,6 +6,7 @@ import { isSameProcess, type Job } from '../../shared/processes';
 import { endAmong, rangeOf, rowsOfMainJob } from '../diagnosis/observation';
 import { Recording } from '../recording/recording';
 import { planReading } from '../store/plan';
+import { thin } from '../store/thin';
 import type { Archive, Excerpt } from './archive';
 import { Pyramid } from './pyramid';
 import { piecesOf, placesIn, spanOf, tableOf, type RowTable } from './row-table';
@@ -13,6 +14,8 @@ import { piecesOf, placesIn, spanOf, tableOf, type RowTable } from './row-table'
 const ROWS_PER_PIECE = 1024;
 /** Fine enough to tell which job a range is about. */
 const SURVEY_ROWS = 4096;
+/** Levels are eight times apart, so this leaves an outline at least half of the rows it asks for. */
+const SURPLUS = 4;
 
 export interface Held {
   history: Omit<History, 'rows'> & { rows: Row[] | RowTable };
@@ -77,7 +80,7 @@ export function memoryArchive({ history, machine, health, contents }: Held): Arc
       // A sample that lies across two stretches comes with both.
       return excerptOf(rows.filter((row, index) => row.end !== rows[index - 1]?.end));
     },
-    outline: (range, maxRows) => excerptOf(rowsIn(clip(range), maxRows)),
+    outline: (range, maxRows) => excerptOf(thin(rowsIn(clip(range), maxRows * SURPLUS), maxRows)),
     *samples(range) {
       const [first, pastLast] = placesIn(table, range);
       let unsent = events.filter(({ time }) => time >= range.from && time <= range.to);

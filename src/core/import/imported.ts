@@ -14,7 +14,7 @@ export interface LogText {
 
 export interface Importer {
   /** Whether a file that begins like this is in its format. */
-  recognises(head: string, hints: ImportHints): boolean;
+  recognises(head: string): boolean;
   read(text: LogText, hints: ImportHints): Promise<Held>;
 }
 
@@ -28,3 +28,6 @@ export class ImportError extends Error {
     super(message);
   }
 }
+
+export const NOT_A_LOG =
+  'is not a Stallwatch recording, nor a log that it reads. Name a .stall file, a CSV that Stallwatch exported, or the output of nvidia-smi: --query-gpu, dmon or its table.';

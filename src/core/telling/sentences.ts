@@ -10,13 +10,17 @@ export function nameHardware({ gpus }: Report['machine']): string {
   return gpus.length > 1 ? `${gpus.length} × ${name}` : name;
 }
 
-export function titleOf({ job, machine, durationSeconds, source }: Report): string {
+export function titleOf({ job, machine, metrics, durationSeconds, source }: Report): string {
   const { title, run, log } = source ?? {};
   const parts = [
     'Stallwatch',
     title,
     run && `Run ${run.number} of ${run.of}`,
-    job ? `${job.name} (PID ${job.pid})` : log ? nameHardware(machine) : 'no job',
+    job
+      ? `${job.name} (PID ${job.pid})`
+      : log && !metrics['cpu.busy']
+        ? nameHardware(machine)
+        : 'no job',
     durationSeconds === null ? 'length unknown' : formatDuration(durationSeconds * 1000),
     machine.hostname,
   ];
@@ -70,8 +74,10 @@ export function describeMarks(
   return more > 0 ? [...listed, `and ${more} more: see ${whereElse}`] : listed;
 }
 
-export function describeReading({ source }: Report): string[] {
-  const { log, notes = [] } = source ?? {};
+export function describeReading(report: Report): string[] {
+  const { log, notes: all = [] } = report.source ?? {};
+  const told = notMeasured(report);
+  const notes = all.filter((note) => !told.includes(note));
   if (!log) return notes;
   const rows = `${format(log.rows, 'count')} ${log.rows === 1 ? 'row' : 'rows'}`;
   return [`${rows} of ${log.format}.`, ...notes];
@@ -79,8 +85,10 @@ export function describeReading({ source }: Report): string[] {
 
 export function notMeasured({ collectors, exit, steps }: Report): string[] {
   const reasons = Object.entries(collectors).flatMap(([id, { state, reason }]) =>
-    // Features that a machine simply lacks are no news, except for the GPU.
-    reason && state !== 'starting' && (state !== 'unsupported' || id === 'gpu') ? reason : [],
+    // Features that a machine simply lacks are no news, except for the GPU. Only a log lacks the CPU.
+    reason && state !== 'starting' && (state !== 'unsupported' || id === 'gpu' || id === 'cpu')
+      ? reason
+      : [],
   );
   // Only the job's parent learns its exit code, and only it sees the output.
   const sawNoSteps = !steps && exit?.code === 0;

@@ -1,0 +1,102 @@
+import type { Gpu } from '../../../shared/machine';
+import { Column } from '../column';
+import { checkSize } from '../column-table';
+import { ImportError, UNNAMED_GPU } from '../imported';
+import { LIMITS } from '../limits';
+import { bare, isMissing } from '../text/numbers';
+import type { FigureId } from './fields';
+
+const LONGEST_NAME = 100;
+
+/** One row of a log: one GPU at one moment, in the metrics' own units. */
+export interface Reading {
+  /** Its index, or anything else that tells it from the others. */
+  gpu?: number | string;
+  /** From a `StampReader`. */
+  time?: number;
+  name?: string;
+  driver?: string;
+  values: Partial<Record<FigureId, number>>;
+}
+
+export interface Series {
+  gpu: Gpu;
+  /** 1 in each round that it has a row in. */
+  present: Column;
+  figures: Map<FigureId, Column>;
+  lastRound: number;
+}
+
+function textOf(cell = ''): string | null {
+  // A copy, since a slice would keep its whole block of the file alive.
+  return isMissing(cell) ? null : [...bare(cell).slice(0, LONGEST_NAME)].join('');
+}
+
+/** Gathers rows into rounds, in which each GPU has at most one. */
+export class GpuSeries {
+  readonly series = new Map<number | string, Series>();
+  /** Of each round's first row. */
+  times: number[] = [];
+  rows = 0;
+  private width = 0;
+  private lastTime = NaN;
+  /** The time between the last two rounds. */
+  private stepMs = Infinity;
+
+  get rounds(): number {
+    return this.times.length;
+  }
+
+  add({ gpu: key = 0, time = NaN, name, driver, values }: Reading): void {
+    const series = this.series.get(key) ?? this.begin(key, name, driver);
+    // A GPU that missed a call must not join the one before with its next row.
+    const isLater = Math.abs(time - this.lastTime) > Math.max(1500, this.stepMs / 2);
+    if (this.rounds === 0 || series.lastRound === this.rounds - 1 || isLater) {
+      this.stepMs = Math.abs(time - (this.times.at(-1) ?? NaN)) || this.stepMs;
+      this.times.push(time);
+      checkSize(this.rounds, this.width);
+    }
+    const round = this.rounds - 1;
+    series.lastRound = round;
+    series.present.set(round, 1);
+    for (const field in values) {
+      let column = series.figures.get(field as FigureId);
+      if (!column) {
+        series.figures.set(field as FigureId, (column = new Column()));
+        this.width++;
+      }
+      column.set(round, values[field as FigureId] ?? NaN);
+    }
+    this.lastTime = time;
+    this.rows++;
+  }
+
+  /** Makes one round of each group of rounds, in this order. `firsts` says where each group begins. */
+  regroup(order: number[], firsts: number[]): void {
+    for (const series of this.series.values()) {
+      const sources = Int32Array.from(firsts, (first, group) => {
+        const members = order.slice(first, firsts[group + 1]);
+        return members.find((round) => series.present.get(round) === 1) ?? -1;
+      });
+      const moved = (column: Column): Column =>
+        Column.from(sources.length, (at) =>
+          (sources[at] as number) < 0 ? NaN : column.get(sources[at] as number),
+        );
+      series.present = moved(series.present);
+      series.figures.forEach((column, field) => series.figures.set(field, moved(column)));
+    }
+    this.times = firsts.map((first) => this.times[order[first] as number] as number);
+  }
+
+  private begin(key: number | string, name?: string, driver?: string): Series {
+    if (this.series.size >= LIMITS.gpus)
+      throw new ImportError(
+        `has more than ${LIMITS.gpus} GPUs, which is the limit. If the column that numbers them is something else, skip it with --columns.`,
+      );
+    const id = String(typeof key === 'number' ? key : this.series.size);
+    const gpu = { id, name: textOf(name) ?? UNNAMED_GPU, driver: textOf(driver) };
+    const series = { gpu, present: new Column(), figures: new Map(), lastRound: -1 };
+    this.series.set(key, series);
+    return series;
+  }
+}
