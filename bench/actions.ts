@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from 'simple-statistics';
 import { launchApp } from '../e2e/support/app';
 import { createStandInNvml } from '../test/support/nvml';
 import { startSyntheticRoot } from '../test/support/synthetic-root';
 import type { Benchmark } from './benchmark';
-import { median } from './statistics';
 
 const INSTANT_MS = 100;
 const ROUNDS = 5;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from 'simple-statistics';
 import { electronCommand } from '../e2e/support/runtime';
 import { DEBUGGING_SWITCH, spawnApp } from '../e2e/support/spawn-app';
 import { ROOT } from '../scripts/paths.mjs';
 import type { Benchmark } from './benchmark';
 import type { Stage } from './stage';
-import { median } from './statistics';
 import { APP } from './subjects';
 
 /** Attaching the debugger any sooner would slow the launch that it came to time. */

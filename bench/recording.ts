@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { median } from 'simple-statistics';
 import { createAt } from '../src/node/store/create';
 import { FileWriter } from '../src/node/store/file-writer';
 import type { Entry } from '../src/node/store/protocol';
 import { largeMachine } from '../test/support/large-machine';
 import type { Benchmark } from './benchmark';
 import { output } from './references';
-import { median } from './statistics';
 import { CLI } from './subjects';
 
 const BATCH = 128;

@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { mean, sum } from 'simple-statistics';
 import type { MetricId } from '../src/shared/metrics';
-import { mean, sum } from './statistics';
 
 export type Reference = Partial<Record<MetricId, number>>;
 

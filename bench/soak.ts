@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { linearRegression, sum } from 'simple-statistics';
 import { memoryAtMost, type Benchmark } from './benchmark';
 import { APP_MEMORY_LIMIT_MB } from './overhead';
-import { slope, sum } from './statistics';
 import { jobFlags, startApp } from './subjects';
 import { livePids, pssMegabytes, roleOf } from './usage';
 
@@ -20,7 +20,7 @@ export const soak: Benchmark = async (stage, { minutes, pid }) => {
     console.log(`  ${point.x.toFixed(1).padStart(5)} min ${point.y.toFixed(0)} MB: ${parts}`);
   }
   // The history is still filling to its bound during the first third.
-  const growth = slope(totals.slice(READINGS / 3));
+  const growth = linearRegression(totals.slice(READINGS / 3).map(({ x, y }) => [x, y])).m;
   const what = `App, ${minutes} min at 100 ms`;
   return [
     {

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sum } from 'simple-statistics';
 import { isAlive, readProc, statFields } from '../e2e/support/process-tree';
 import type { Settings } from './benchmark';
-import { sum } from './statistics';
 
 const MS_PER_TICK = 10;
 

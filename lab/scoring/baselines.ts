@@ -1,9 +1,12 @@
-import { mean } from '../../bench/statistics';
+import { sum } from 'simple-statistics';
 import { Recording } from '../../src/core/recording/recording';
 import type { MetricId } from '../../src/shared/metrics';
 import type { Fixture } from '../fixture';
 import type { Answer } from '../scenario';
 import { steadyRange } from '../truth';
+
+/** NaN for a series that was not recorded, so that no rule fires on it. */
+const mean = (values: number[]): number => sum(values) / values.length;
 
 /**
  * To be fair to them, the baselines are told when training was steady, see only the job's GPUs,

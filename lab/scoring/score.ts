@@ -1,4 +1,4 @@
-import { mean } from '../../bench/statistics';
+import { mean } from 'simple-statistics';
 import type { Diagnosis, Verdict } from '../../src/shared/report';
 import type { Fixture, Truth } from '../fixture';
 import { isSlowed, rerunOf, type Answer, type Scenario } from '../scenario';

@@ -1,4 +1,4 @@
-import { mean, median, sum } from '../../bench/statistics';
+import { median, sum } from 'simple-statistics';
 import { relativeError, type Score } from './score';
 
 export interface Target {
@@ -18,6 +18,8 @@ export function wrongRuns(scores: Score[], judge: keyof Score['answers'] = 'stal
 export function percent(share: number): string {
   return Number.isFinite(share) ? `${Math.round(100 * share)}%` : 'none';
 }
+
+const middle = (values: number[]) => (values.length > 0 ? median(values) : NaN);
 
 const outOf = (count: number, total: number) => `${count} of ${total} (${percent(count / total)})`;
 const isPlanted = ({ scenario }: Score) => scenario.role === 'planted';
@@ -83,7 +85,7 @@ function timing(scores: Score[]): Target[] {
   return [
     ...when(delays, {
       what: 'Stall begins to verdict shown',
-      result: `median ${seconds(median(delays))}, worst ${seconds(Math.max(...delays))}, of ${delays.length}`,
+      result: `median ${seconds(middle(delays))}, worst ${seconds(Math.max(...delays))}, of ${delays.length}`,
       target: '≤ 10 s',
       met: Math.max(...delays) <= 10,
     }),
@@ -105,7 +107,7 @@ function estimates(scores: Score[]): Target[] {
   const given = speedups.flatMap(({ measured, estimated }) =>
     estimated ? { measured, ...estimated } : [],
   );
-  const error = median(
+  const error = middle(
     given.map(({ low, high, measured }) => relativeError(Math.sqrt(low * high), measured)),
   );
   const inside = given.map(({ low, high, measured }) =>
@@ -118,7 +120,7 @@ function estimates(scores: Score[]): Target[] {
       what: 'Speed-up inside a range of at most 2×',
       result: outOf(sum(inside), inside.length),
       target: '≥ 80%',
-      met: mean(inside) >= 0.8,
+      met: sum(inside) / inside.length >= 0.8,
     },
     {
       what: 'Speed-up not estimated',
