@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { remInPixels } from '../rem';
 import { spanOf, useSceneStore, type Scene } from '../state/scene';
 import { darkTheme } from './palette';
@@ -15,6 +16,8 @@ export interface CanvasSize {
 export type Paint = (context: CanvasRenderingContext2D, size: CanvasSize, scene: Scene) => void;
 
 const LEAST_PIXELS_MOVED = 0.7;
+/** Safari, where a snapshot may be opened, does not. */
+const TELLS_DEVICE_PIXELS = 'devicePixelContentBoxSize' in ResizeObserverEntry.prototype;
 
 function differs(scene: Scene, painted: Scene, leastMs: number): boolean {
   if (!scene.subject !== !painted.subject) return true;
@@ -40,16 +43,24 @@ export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number, o
     if (!canvas) return;
     const resizes = new ResizeObserver(([entry]) => {
       const { width = 0, height = 0 } = entry?.contentRect ?? {};
-      const { inlineSize = 0, blockSize = 0 } = entry?.devicePixelContentBoxSize[0] ?? {};
-      const device = { width: inlineSize, height: blockSize };
+      const exact = TELLS_DEVICE_PIXELS ? entry?.devicePixelContentBoxSize[0] : undefined;
+      const device = {
+        width: exact?.inlineSize ?? Math.round(width * devicePixelRatio),
+        height: exact?.blockSize ?? Math.round(height * devicePixelRatio),
+      };
       setSize(width > 0 && height > 0 ? { width, height, rem: remInPixels(), device } : null);
     });
-    resizes.observe(canvas, { box: 'device-pixel-content-box' });
+    resizes.observe(canvas, {
+      box: TELLS_DEVICE_PIXELS ? 'device-pixel-content-box' : 'content-box',
+    });
     const crossings = new IntersectionObserver((entries) =>
       setOnScreen(entries.at(-1)?.isIntersecting ?? true),
     );
     crossings.observe(canvas);
+    const paintForPrinter = () => flushSync(() => setOnScreen(true));
+    window.addEventListener('beforeprint', paintForPrinter);
     return () => {
+      window.removeEventListener('beforeprint', paintForPrinter);
       resizes.disconnect();
       crossings.disconnect();
     };
