@@ -29,12 +29,12 @@ async function survey(source: SceneSource, signal: AbortSignal): Promise<void> {
 /** Surveys the source on show, and again whenever it has changed, until the signal ends. */
 export async function followFile(signal: AbortSignal): Promise<void> {
   let surveyed: string | null = null;
-  for (let unchanged = 0; !signal.aborted; unchanged++) {
+  for (let polls = 0, unchanged = 0; !signal.aborted; polls++, unchanged++) {
     const { source } = timeline.getState();
     if (!source) return;
     try {
-      const first = unchanged === 0 && surveyed === null;
-      const current = first || document.hidden ? source : ((await source.refresh?.()) ?? source);
+      const fresh = polls === 0 || document.hidden ? null : await source.refresh?.();
+      const current = fresh ?? source;
       const contents = JSON.stringify(current.contents);
       if (contents !== surveyed) {
         await survey(current, signal);
