@@ -1,56 +1,90 @@
+import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from 'simple-statistics';
-import { createAt } from '../src/node/store/create';
-import { FileWriter } from '../src/node/store/file-writer';
-import type { Entry } from '../src/node/store/protocol';
-import { largeMachine } from '../test/support/large-machine';
-import type { Benchmark } from './benchmark';
+import type { Archive } from '../src/core/archive/archive';
+import { openRecordingFile } from '../src/node/store/reader';
+import { ALL_TIME } from '../src/shared/frame';
+import { largeRecording } from '../test/support/large-machine';
+import type { Benchmark, Result } from './benchmark';
 import { output } from './references';
+import type { Stage } from './stage';
 import { CLI } from './subjects';
 
-const BATCH = 128;
 const REPORTS = 5;
-const MOST = { bytesPerValue: 1.5, seconds: 2 };
+const MOST = { bytesPerValue: 1.5, seconds: 2, megabytes: 200 };
 
-/** Returns the number of values in its frames. */
-function writeRecording(path: string, hours: number): number {
-  const writer = new FileWriter(createAt(path));
-  const batch: Entry[] = [];
-  let values = 0;
-  for (const entry of largeMachine(hours * 3600)) {
-    values += Object.keys(entry.frame?.values ?? {}).length;
-    if (batch.push(entry) === BATCH) writer.write(batch.splice(0));
-  }
-  writer.write(batch);
-  writer.finish();
-  writer.close();
-  return values;
+/** Of its samples alone, although the file holds the processes and the coarser levels too. */
+function countValues(archive: Archive): number {
+  let count = 0;
+  for (const { rows } of archive.samples(ALL_TIME))
+    for (const { mean } of rows) for (const value of mean) count += Number(!Number.isNaN(value));
+  return count;
 }
 
-/** The size of a made-up recording on 64 cores and 8 GPUs, and the time to report on it. */
-export const recording: Benchmark = async (stage, { hours }) => {
-  const path = join(stage.dir, 'long.stall');
-  const values = writeRecording(path, hours);
+function sizeOf(path: string, hours: number): Result {
   const { size } = statSync(path);
-  const times: number[] = [];
-  while (times.length < REPORTS) {
-    const began = performance.now();
-    await output(process.execPath, [CLI, 'report', path]);
-    times.push((performance.now() - began) / 1000);
-  }
+  const perValue = size / countValues(openRecordingFile(path));
+  return {
+    what: `Recording of ${hours} h: size`,
+    figure: `${perValue.toFixed(2)} bytes a value, ${(size / 1e6).toFixed(1)} MB`,
+    target: `≤ ${MOST.bytesPerValue} bytes a value`,
+    met: perValue <= MOST.bytesPerValue,
+  };
+}
+
+function costOfReport(path: string, hours: number): Result {
+  const runs = Array.from({ length: REPORTS }, () => {
+    const command = ['-f', '%e %M', process.execPath, CLI, 'report', path];
+    const { status, stderr } = spawnSync('time', command, { encoding: 'utf8' });
+    if (status !== 0) throw new Error(`report failed: ${stderr}`);
+    const [seconds = NaN, kibibytes = NaN] = stderr.trim().split(/\s/).slice(-2).map(Number);
+    return { seconds, megabytes: (kibibytes * 1024) / 1e6 };
+  });
+  const seconds = median(runs.map((run) => run.seconds));
+  const megabytes = Math.max(...runs.map((run) => run.megabytes));
+  return {
+    what: `report on ${hours} h`,
+    figure: `${seconds.toFixed(2)} s, median of ${REPORTS}; ${megabytes.toFixed(0)} MB peak RSS`,
+    target: `≤ ${MOST.seconds} s and ${MOST.megabytes} MB`,
+    met: seconds <= MOST.seconds && megabytes <= MOST.megabytes,
+  };
+}
+
+/** Both take a sample a second of this machine. atop keeps every active process, and we only the job's. */
+async function besideAtop(stage: Stage, seconds: number): Promise<Result> {
+  const [ours, theirs] = [join(stage.dir, 'real.stall'), join(stage.dir, 'real.atop')];
+  const job = stage.start('stress-ng', ['--cpu', '2', '--cpu-load', '30']);
+  await Promise.all([
+    output(process.execPath, [
+      CLI,
+      'record',
+      '--pid',
+      job,
+      '--duration',
+      `${seconds}s`,
+      '--out',
+      ours,
+    ]),
+    // Or atop would switch the whole machine's process accounting on.
+    output('env', ['ATOPACCT=', 'atop', '-w', theirs, 1, seconds]),
+  ]);
+  const [size, atopSize] = [statSync(ours).size, statSync(theirs).size];
+  const perValue = size / countValues(openRecordingFile(ours));
+  return {
+    what: `This machine for ${seconds} s: size`,
+    figure: `${(size / seconds).toFixed(0)} bytes a sample (${perValue.toFixed(1)} a value), with the file's fixed part`,
+    target: `≤ atop -w (${(atopSize / seconds).toFixed(0)} bytes a sample)`,
+    met: size <= atopSize,
+  };
+}
+
+/** A made-up recording on 64 cores and 8 GPUs, and a real one of this machine. */
+export const recording: Benchmark = async (stage, { hours, seconds }) => {
+  const path = largeRecording(hours);
   return [
-    {
-      what: `Recording of ${hours} h: size`,
-      figure: `${(size / values).toFixed(2)} bytes a value, ${(size / 1e6).toFixed(1)} MB`,
-      target: `≤ ${MOST.bytesPerValue} bytes a value`,
-      met: size / values <= MOST.bytesPerValue,
-    },
-    {
-      what: `report on ${hours} h`,
-      figure: `${median(times).toFixed(2)} s, median of ${REPORTS}`,
-      target: `≤ ${MOST.seconds} s`,
-      met: median(times) <= MOST.seconds,
-    },
+    sizeOf(path, hours),
+    costOfReport(path, hours),
+    await besideAtop(stage, Math.ceil(seconds)),
   ];
 };

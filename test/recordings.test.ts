@@ -1,11 +1,12 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inflateSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { readRecordingFile } from '../src/node/store/reader';
+import { deleteRecordingFile } from '../src/node/store/edit';
+import { openRecordingFile } from '../src/node/store/reader';
 import { ALL_TIME } from '../src/shared/frame';
 import { reportOf, scratchFolder, startCli, startJob } from './support/cli';
 
@@ -16,7 +17,7 @@ const UNTIL_SAVED = `until "$@" report a.stall --json - 2> /dev/null | grep -q m
 const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
 
 const reportOn = (...args: string[]) => reportOf(startCli(['report', '--json', '-', ...args]));
-const savedUntil = (path: string): number => readRecordingFile(path).span?.to ?? 0;
+const savedUntil = (path: string): number => openRecordingFile(path).contents().span?.to ?? 0;
 
 /** Resolves once the first samples are in the file. */
 async function startRecording() {
@@ -33,7 +34,7 @@ async function startRecording() {
 
 function expectSaved(path: string, printed: string): Promise<void> {
   return vi.waitFor(() => {
-    const { from, to } = readRecordingFile(path).span ?? ALL_TIME;
+    const { from, to } = openRecordingFile(path).contents().span ?? ALL_TIME;
     expect((to - from) / 1000).toBeCloseTo(JSON.parse(printed).durationSeconds, 1);
   }, PATIENTLY);
 }
@@ -136,6 +137,16 @@ describe('a recording in trouble', () => {
     child.kill('SIGKILL');
     await result;
     expect(savedUntil(path)).toBeGreaterThanOrEqual(second);
+  });
+
+  it('cannot be deleted until its recorder has gone', async () => {
+    const { child, path, writerPid, result } = await startRecording();
+    expect(() => deleteRecordingFile(path)).toThrow(`still being written by process ${child.pid}`);
+    process.kill(writerPid, 'SIGKILL');
+    child.kill('SIGKILL');
+    await result;
+    deleteRecordingFile(path);
+    expect(fs.readdirSync(dirname(path))).toEqual([]);
   });
 
   it('loses nothing when its writer is killed', async () => {

@@ -12,12 +12,12 @@ import { UsageError } from '../src/node/flags';
 import { createAt } from '../src/node/store/create';
 import { FileWriter } from '../src/node/store/file-writer';
 import type { Entry } from '../src/node/store/protocol';
-import { readRecordingFile } from '../src/node/store/reader';
+import { openRecordingFile } from '../src/node/store/reader';
 import { ALL_TIME, type Frame, type TimeRange } from '../src/shared/frame';
 import type { MetricId } from '../src/shared/metrics';
 import { scratchFolder } from './support/cli';
 import { GIB, JOB } from './support/frames';
-import { largeMachine, START_MS } from './support/large-machine';
+import { largeMachine, START_MS, writeEntries } from './support/large-machine';
 
 const FIXTURE = join(import.meta.dirname, 'fixtures', 'format-1.stall');
 const IDS: MetricId[] = ['mem.used', 'job.cpu', 'gpu.0.busy'];
@@ -26,14 +26,13 @@ function entriesOf(frames: Frame[]): Entry[] {
   return frames.map((frame, index) => ({ number: index + 1, time: frame.time, frame }));
 }
 
-function store(entries: Entry[], batch = 1000): string {
-  const path = join(scratchFolder(), 'test.stall');
-  const writer = new FileWriter(createAt(path));
-  for (let first = 0; first < entries.length; first += batch)
-    writer.write(entries.slice(first, first + batch));
-  writer.finish();
-  writer.close();
-  return path;
+function store(entries: Entry[], batch?: number): string {
+  return writeEntries(join(scratchFolder(), 'test.stall'), entries, batch);
+}
+
+function read(path: string, range = ALL_TIME) {
+  const archive = openRecordingFile(path);
+  return { ...archive.read(range), span: archive.contents().span };
 }
 
 function live(frames: Frame[]): Recording {
@@ -75,7 +74,7 @@ describe('a file', () => {
           ...rest,
           time: (time += rest.elapsedMs + jumpMs),
         }));
-        const { recording } = readRecordingFile(store(entriesOf(frames), batch));
+        const { recording } = read(store(entriesOf(frames), batch));
         const outline = (of: Recording) =>
           of.rowsIn(ALL_TIME).map(({ start, end, job }) => [start, end, job]);
         expect(outline(recording)).toEqual(outline(live(frames)));
@@ -93,8 +92,8 @@ describe('a file', () => {
       writer.write(part);
       writer.close();
     }
-    expect(readRecordingFile(destination.path).recording.toHistory()).toEqual(
-      readRecordingFile(store(entries)).recording.toHistory(),
+    expect(read(destination.path).recording.toHistory()).toEqual(
+      read(store(entries)).recording.toHistory(),
     );
   });
 
@@ -103,13 +102,13 @@ describe('a file', () => {
     fs.writeFileSync(`${path}-journal`, 'left over');
     createAt(path);
     expect(fs.readdirSync(dirname(path))).toEqual(['test.stall']);
-    expect(readRecordingFile(path).span).toBeNull();
+    expect(read(path).span).toBeNull();
     expect(() => createAt(path)).toThrow('EEXIST');
   });
 
   it('is not kept locked by a reading that is over', () => {
     const path = copyOfFixture();
-    readRecordingFile(path);
+    read(path);
     const db = new DatabaseSync(path);
     expect(() => db.exec('BEGIN EXCLUSIVE; COMMIT')).not.toThrow();
     db.close();
@@ -141,12 +140,12 @@ describe('a file', () => {
     fc.assert(
       fc.property(moment, moment, (one, other) => {
         const range = { from: Math.min(one, other), to: Math.max(one, other) + 5000 };
-        const { recording } = readRecordingFile(path, range);
-        const [read, truth] = [recording, whole].map((of) =>
+        const { recording } = read(path, range);
+        const [stored, truth] = [recording, whole].map((of) =>
           summarise(samplesOf(of, 'job.cpu', range)),
         );
-        expect([read?.min, read?.max]).toEqual([truth?.min, truth?.max]);
-        expect(read?.mean).toBeCloseTo(truth!.mean!, 4);
+        expect([stored?.min, stored?.max]).toEqual([truth?.min, truth?.max]);
+        expect(stored?.mean).toBeCloseTo(truth!.mean!, 4);
         expect(recording.rowsIn(ALL_TIME).length).toBeLessThan(6000);
       }),
       { seed: 1, numRuns: 20 },
@@ -156,14 +155,14 @@ describe('a file', () => {
       const row = recording.rowAt(START_MS + second * 1000 + 500);
       return row && (row.end - row.start) / 1000;
     };
-    const { recording } = readRecordingFile(path);
+    const { recording } = read(path);
     expect([5100, 15_000, 20_030, 30_000].map((at) => secondsAt(recording, at))).toEqual([
       1,
       64,
       null,
       1,
     ]);
-    const late = readRecordingFile(path, {
+    const late = read(path, {
       from: START_MS + 25e6,
       to: START_MS + 25.1e6,
     }).recording;
@@ -174,7 +173,7 @@ describe('a file', () => {
 // Synthetic, written once by the first release, and never to be written again.
 describe('the format 1 fixture', () => {
   it('opens with its known values', () => {
-    const { recording, machine, health, span } = readRecordingFile(FIXTURE);
+    const { recording, machine, health, span } = read(FIXTURE);
     const at = (second: number): number => START_MS + second * 1000;
     expect(span).toEqual({ from: at(0), to: at(6061) });
     expect([machine.hostname, machine.gpus[0]?.name]).toEqual(['example', 'Example GPU']);
@@ -217,7 +216,7 @@ print(json.dumps([list(rows(sys.argv[1], level)) for level in (0, 1)]))`;
       });
       const levels = JSON.parse(String(output)) as Record<string, number | number[] | null>[][];
       const byEnd = levels.map((rows) => new Map(rows.map((row) => [row.end, row])));
-      const { recording } = readRecordingFile(FIXTURE);
+      const { recording } = read(FIXTURE);
       expect(levels[0]).toHaveLength(6000);
       for (const row of recording.rowsIn(ALL_TIME)) {
         const theirs = byEnd[row.folded ? 1 : 0]?.get(row.end);
@@ -232,7 +231,7 @@ print(json.dumps([list(rows(sys.argv[1], level)) for level in (0, 1)]))`;
   );
 
   it('still opens with a later release’s metrics, events, columns and tables', () => {
-    const { recording } = readRecordingFile(
+    const { recording } = read(
       copyOfFixture(`
         UPDATE metrics SET name = 'tpu.0.busy' WHERE name = 'job.cpu';
         INSERT INTO events VALUES (NULL, 1, 0, 'constructor', '[]');
@@ -277,7 +276,7 @@ describe('a file that cannot be read', () => {
   ])('is refused and left alone when it is %s', (_, make, message) => {
     const path = make();
     const before = fs.readFileSync(path);
-    expect(() => readRecordingFile(path)).toThrow(message);
+    expect(() => read(path)).toThrow(message);
     expect(fs.readFileSync(path).equals(before)).toBe(true);
   });
 
@@ -287,7 +286,7 @@ describe('a file that cannot be read', () => {
       fc.property(fc.nat(sound.length - 1), fc.nat(255), (place, byte) => {
         fs.writeFileSync(path, sound.with(place, byte));
         try {
-          readRecordingFile(path);
+          read(path);
         } catch (error) {
           expect(error).toBeInstanceOf(UsageError);
         }

@@ -39,10 +39,13 @@ export function foldAcross(rows: readonly Row[], widthMs: number): Row[] {
   });
 }
 
-/** About `maxRows` rows. Gaps and jobs stay apart unless there are more of them than that. */
+/**
+ * At most twice `maxRows` rows: folding a small surplus would cost more than it saves. Gaps and jobs
+ * stay apart unless there are more of them than `maxRows`.
+ */
 export function thin(rows: Row[], maxRows: number): Row[] {
   const [first, last] = [rows[0], rows.at(-1)];
-  if (!first || !last || rows.length <= maxRows) return rows;
+  if (!first || !last || rows.length <= 2 * maxRows) return rows;
   const breaks = rows.filter((row, index) => !continues(rows[index - 1] ?? row, row)).length;
   const fold = breaks > maxRows ? foldAcross : foldByTime;
   return fold(rows, (last.end - first.start) / maxRows);

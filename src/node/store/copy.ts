@@ -9,7 +9,7 @@ import { UsageError } from '../flags';
 import { writeAbout } from './about';
 import { addRun, Draft } from './create';
 import { checkedLabel } from './edit';
-import { cannotCreate, checkRecordingPath } from './paths';
+import { describeFault } from './faults';
 import { RunWriter } from './run-writer';
 import { overlap } from './runs';
 
@@ -74,7 +74,6 @@ export async function writeRecordingFile(
     throw new UsageError('Nothing was recorded in that range. Choose another.');
   let draft: Draft | undefined;
   try {
-    checkRecordingPath(path);
     draft = new Draft(resolve(path));
     draft.begin();
     const { sql } = draft;
@@ -88,9 +87,12 @@ export async function writeRecordingFile(
       taken = await copyRun(archive, share, writer, taken);
       writer.finish();
     }
-    draft.publish();
+    draft.publish({ sync: true });
   } catch (error) {
-    throw error instanceof UsageError ? error : cannotCreate(path, error);
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(
+      `Cannot write ${JSON.stringify(path)}: ${describeFault(error)}. Choose another place.`,
+    );
   } finally {
     draft?.dispose();
   }

@@ -22,6 +22,7 @@ export class Draft {
     fs.writeFileSync(this.draft, '', { flag: 'wx', mode: 0o600 });
     this.db = new DatabaseSync(this.draft);
     this.sql = new Statements(this.db);
+    process.once('exit', this.dispose);
   }
 
   /** Comes first. */
@@ -29,19 +30,21 @@ export class Draft {
     initialise(this.db);
   }
 
-  /** Fails with EEXIST rather than replace anything. */
-  publish(): void {
+  /** Fails with EEXIST rather than replace anything. With `sync`, waits until it is on the disk. */
+  publish({ sync = false } = {}): void {
     this.db.exec('PRAGMA incremental_vacuum; COMMIT');
+    if (sync) fs.appendFileSync(this.draft, '', { flush: true });
     publish(this.draft, this.path);
     // SQLite would play the journal of an earlier file with this name back into ours.
     fs.rmSync(`${this.path}-journal`, { force: true });
   }
 
   /** Comes last, whatever happened. */
-  dispose(): void {
+  readonly dispose = (): void => {
+    process.off('exit', this.dispose);
     closeDatabase(this.db);
     fs.rmSync(this.draft, { force: true });
-  }
+  };
 }
 
 /** Makes a recording of what `fill` writes. */

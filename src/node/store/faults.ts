@@ -7,6 +7,7 @@ const BY_ERRNO: Partial<Record<string, string>> = {
   EACCES: 'permission is denied',
   EPERM: 'permission is denied',
   ENOENT: 'there is no such file or folder',
+  EEXIST: 'a file of that name already exists',
   ENOTDIR: 'part of the path is not a folder',
   ENAMETOOLONG: 'the name is too long',
 };

@@ -38,6 +38,8 @@ export class HistoryWriter {
   private lock: Database | undefined;
   private file: FileWriter | undefined;
   private isTakingOver = true;
+  /** Where a damaged file went, until its successor has taken a write. */
+  private movedTo: string | undefined;
 
   constructor(private readonly path: string) {}
 
@@ -56,9 +58,10 @@ export class HistoryWriter {
       if (format === null && !destination.clear) throw new DamageError();
       return this.store(entries, destination);
     } catch (error) {
-      if (!isDamage(error)) throw error;
-      const notice = `was damaged and has begun anew. The old one is kept as ${this.moveAside()}`;
-      return { ...this.store(entries, destination), notice };
+      // If a new file fails as well, the fault is not the file's.
+      if (!isDamage(error) || this.movedTo) throw error;
+      this.movedTo = this.moveAside();
+      return this.store(entries, destination);
     }
   }
 
@@ -77,8 +80,7 @@ export class HistoryWriter {
       if (!isRolling(sql)) throw new DamageError();
       if (readAbout(sql).sitting !== sitting) {
         writeAbout(sql, 'sitting', sitting);
-        sql.run('UPDATE runs SET updates = 0');
-        file.forget();
+        run().startOver();
       }
       const added = this.isTakingOver ? afterHandover(entries, run()) : entries;
       run().add(added);
@@ -88,7 +90,10 @@ export class HistoryWriter {
       return { more, added };
     });
     if (added.some(({ frame }) => frame)) this.isTakingOver = false;
-    return { more };
+    const notice =
+      this.movedTo && `was damaged and has begun anew. The old one is kept as ${this.movedTo}`;
+    this.movedTo = undefined;
+    return { more, notice };
   }
 
   private open(): FileWriter {

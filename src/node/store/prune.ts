@@ -1,3 +1,4 @@
+import { TOP_LEVEL } from './schema';
 import type { Statements } from './statements';
 
 /** The most that one transaction takes away, so that lowering the cap never holds up the samples. */
@@ -5,6 +6,8 @@ const MAX_STEP_BYTES = 4 * 2 ** 20;
 /** How far below the cap it goes, so that most writes need not prune. */
 const SLACK = { share: 0.02, mostBytes: 2 ** 20 };
 const MAX_STEP_BLOCKS = 1024;
+/** Named one by one, so that SQLite finds each level's old end in the index. */
+const LEVELS = Array.from({ length: TOP_LEVEL + 1 }, (_, level) => level).join();
 
 function usedBytes(sql: Statements): number {
   return sql.one<{ bytes: number }>(
@@ -26,14 +29,14 @@ function endOfOldest(sql: Statements, run: number, bytes: number): number | null
 
 /** Keeps what later samples still rest on: the states in force, and the jobs of longer blocks. */
 function deleteUntil(sql: Statements, run: number, time: number): void {
-  const levels = '(0, 1, 2, 3, 4, 5, 6)';
   const superseded = (table: string, within: string): string =>
     `DELETE FROM ${table} WHERE run = ?1 AND time_ms <= ?2 AND id NOT IN
       (SELECT max(id) FROM ${table} WHERE run = ?1 AND time_ms <= ?2 GROUP BY ${within})`;
   for (const removal of [
-    `DELETE FROM blocks WHERE run = ?1 AND level IN ${levels} AND end_ms <= ?2`,
+    `DELETE FROM blocks WHERE run = ?1 AND level IN (${LEVELS}) AND end_ms <= ?2`,
     'DELETE FROM processes WHERE run = ?1 AND end_ms <= ?2',
-    `DELETE FROM jobs WHERE run = ?1 AND end_ms <= min(?2, (SELECT min(start_ms) FROM blocks WHERE run = ?1))`,
+    `DELETE FROM jobs WHERE run = ?1 AND end_ms <= min(?2, (SELECT min(
+      (SELECT start_ms FROM blocks WHERE run = ?1 AND level = value ORDER BY end_ms)) FROM json_each('[${LEVELS}]')))`,
     "DELETE FROM events WHERE run = ?1 AND time_ms <= ?2 AND kind <> 'rival'",
     superseded('events', "data ->> 'resource'"),
     superseded('health', 'collector'),

@@ -31,16 +31,15 @@ function excerpt(
     ...choose(new RowReader(sql, runs, metrics), runs),
   };
   const run = runAt(runs, range.to);
-  const rolls = isRolling(sql);
   return {
-    recording: new Recording(rolls ? withoutUnknownColumns(history) : history),
-    machine: rolls ? machineDuring(sql, run, range) : latestMachine(sql, run),
+    recording: new Recording(history),
+    machine: isRolling(sql) ? machineDuring(sql, run, range) : latestMachine(sql, run),
     health: healthAt(sql, run, range.to),
   };
 }
 
 function read(sql: Statements, range: TimeRange): Excerpt {
-  return excerpt(sql, range, (reader, runs) => {
+  const whole = excerpt(sql, range, (reader, runs) => {
     const rows = reader.forDiagnosis(range);
     const from = Math.min(range.from, rows[0]?.start ?? Infinity);
     const events = [
@@ -50,6 +49,9 @@ function read(sql: Statements, range: TimeRange): Excerpt {
     ];
     return { rows, events: events.sort((a, b) => a.time - b.time) };
   });
+  if (!isRolling(sql)) return whole;
+  // The history lists the metrics of every device that the machine ever had.
+  return { ...whole, recording: new Recording(withoutUnknownColumns(whole.recording.toHistory())) };
 }
 
 function outline(sql: Statements, range: TimeRange, maxRows: number): Excerpt {
@@ -109,4 +111,10 @@ export function openRecordingFile(path: string): Archive {
       return listAt(known, time);
     },
   };
+}
+
+export function readRecordingFile(path: string, choose: (span: TimeRange) => TimeRange) {
+  const archive = openRecordingFile(path);
+  const { span } = archive.contents();
+  return { ...archive.read(span ? choose(span) : { from: 0, to: 0 }), span };
 }

@@ -14,8 +14,8 @@ import type { Statements } from './statements';
 
 /** A folded row takes longer to read than a sample, so it counts for more. */
 const FOLDED_ROW_COST = 2;
-/** Levels are eight times apart, so a chart would often get far fewer rows than it can show. */
-const OUTLINE_SURPLUS = 3;
+/** Levels are eight times apart, so this gives a chart at least half the rows that it asks for. */
+const OUTLINE_SURPLUS = 4;
 const ROWS_OF_BRIEF_RUNS = 2048;
 
 /** The blocks of run ?1 and level ?2 that overlap ?3 to ?4. Both ends are bounded in the index. */
@@ -56,7 +56,7 @@ export class RowReader {
     const range = overlap(spanOf(this.runs), asked);
     if (!range) return [];
     const plan = planReading(range, this.lifeOfMainJob(range), (part, budget) =>
-      this.finestLevel(part, budget),
+      this.finestLevel(part, budget, FOLDED_ROW_COST),
     );
     const rows = plan.flatMap((stretch) => this.cover(stretch.level, stretch, ROWS_OF_BRIEF_RUNS));
     // A sample that lies across two stretches comes with both.
@@ -120,7 +120,7 @@ export class RowReader {
     return lives.sort((a, b) => b.overlapMs - a.overlapMs)[0]?.life ?? null;
   }
 
-  private finestLevel(range: TimeRange, budget: number): number {
+  private finestLevel(range: TimeRange, budget: number, foldedCost = 1): number {
     // Blocks at the two ends count by the part of them that is inside.
     const query = `SELECT total(count * 1.0 * (min(end_ms, ?4) - max(start_ms, ?3)) / (end_ms - start_ms)) AS count
       FROM (SELECT count, start_ms, end_ms ${BLOCKS_IN_RANGE} LIMIT ?5)`;
@@ -132,7 +132,7 @@ export class RowReader {
         0,
       );
     let level = 0;
-    while (level < TOP_LEVEL && count(level) * (level > 0 ? FOLDED_ROW_COST : 1) > budget) level++;
+    while (level < TOP_LEVEL && count(level) * (level > 0 ? foldedCost : 1) > budget) level++;
     return level;
   }
 

@@ -75,6 +75,12 @@ export class RunWriter {
     return this.lastEnd === null ? null : this.lastEnd + this.clockOffset;
   }
 
+  /** Takes entries that count from 1 again, from a sampler that knows nothing of the last one's. */
+  startOver(): void {
+    this.updates = 0;
+    this.state.endRivalries(this.justAfterEnd);
+  }
+
   add(entries: readonly Entry[]): void {
     const rows: Row[] = [];
     const samples: ProcessSample[] = [];
@@ -90,7 +96,10 @@ export class RunWriter {
       if (number <= this.updates) continue;
       this.updates = number;
       if (frame) rows.push(this.place(frame));
-      const time = this.storedTime(frame?.time ?? entry.time);
+      // Until a frame comes, a clock that was set back would put this among the earlier samples.
+      const time = frame
+        ? this.storedTime(frame.time)
+        : Math.max(this.storedTime(entry.time), this.justAfterEnd);
       for (const row of jobProcesses) samples.push(sampleProcess(time, row));
       if (machine) this.state.setMachine(machine, time - Math.round(frame?.elapsedMs ?? 0));
       if (health) this.state.addHealth(health, time);
@@ -128,6 +137,10 @@ export class RunWriter {
     for (let level = 0; level <= TOP_LEVEL; level++) this.insertBlock(level, this.takeRows(level));
     this.addProcesses([], true);
     this.sql.run('UPDATE runs SET closed = 1 WHERE id = ?', this.run);
+  }
+
+  private get justAfterEnd(): number {
+    return (this.lastEnd ?? 0) + 1;
   }
 
   private store(rows: Row[], samples: ProcessSample[]): void {

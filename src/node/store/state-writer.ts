@@ -1,4 +1,4 @@
-import type { EndEvent, RecordedEvent } from '../../shared/events';
+import type { ContestedResource, EndEvent, RecordedEvent } from '../../shared/events';
 import type { HealthByCollector, Machine } from '../../shared/machine';
 import { isRolling } from './schema';
 import type { Statements } from './statements';
@@ -38,6 +38,18 @@ export class StateWriter {
       event.kind,
       data,
     );
+  }
+
+  /** A rival stays in force until another event says otherwise. */
+  endRivalries(timeMs: number): void {
+    const latest = this.sql.all<{ resource: ContestedResource; pid: number | null }>(
+      `SELECT data ->> 'resource' AS resource, data ->> '$.rival.pid' AS pid, max(id) FROM events
+       WHERE run = ? AND kind = 'rival' GROUP BY resource`,
+      this.run,
+    );
+    for (const { resource, pid } of latest)
+      if (pid !== null)
+        this.addEvent({ kind: 'rival', time: timeMs, resource, rival: null }, timeMs);
   }
 
   /** A job ends once, and its parent, who knows how, has the last word. False where the end is not news. */
