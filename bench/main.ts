@@ -5,6 +5,7 @@ import { accuracy } from './accuracy';
 import { actions } from './actions';
 import type { Benchmark, Result, Settings } from './benchmark';
 import { compare } from './compare';
+import { kills } from './kills';
 import { launch } from './launch';
 import { minimised, record, visible } from './overhead';
 import { recording } from './recording';
@@ -30,6 +31,7 @@ const BENCHMARKS = {
   actions,
   accuracy,
   recording,
+  kills,
   compare,
   soak,
 };

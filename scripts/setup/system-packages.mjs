@@ -35,6 +35,8 @@ export const LOAD_NEEDS = [program('fio'), program('stress-ng'), program('iostat
 export const PEER_NEEDS = [
   program('btop'),
   program('glances'),
+  program('atop'),
+  program('time'),
   program('free', 'procps'),
   program('script', 'bsdutils'),
   program('xdotool'),
