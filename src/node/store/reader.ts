@@ -112,9 +112,3 @@ export function openRecordingFile(path: string): Archive {
     },
   };
 }
-
-export function readRecordingFile(path: string, choose: (span: TimeRange) => TimeRange) {
-  const archive = openRecordingFile(path);
-  const { span } = archive.contents();
-  return { ...archive.read(span ? choose(span) : { from: 0, to: 0 }), span };
-}
