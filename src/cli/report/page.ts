@@ -41,7 +41,8 @@ export class Page {
       /(?<=\d) (?=(?:m?s|min|h|[kKMGT]i?B(?:\/s)?)\b)/g,
       '\u00a0',
     );
-    return wrapAnsi(glued, width - indent, { hard: true })
+    // A flag is there to be copied, so it is never broken.
+    return wrapAnsi(glued, width - indent, { hard: !glued.includes(' --columns ') })
       .split('\n')
       .map((line) => style(line.replaceAll('\u00a0', ' ')))
       .map((line, row) => (row === 0 ? marker : ' '.repeat(indent)) + line);

@@ -3,6 +3,8 @@ import type { Row } from '../../shared/history';
 import { isSameProcess } from '../../shared/processes';
 import type { Diagnosis, Phase } from '../../shared/report';
 import type { Recording } from '../recording/recording';
+import { diagnoseGpus } from './gpu-only/diagnose';
+import { showsOnlyGpus } from './gpu-only/working';
 import { asFindings, findThreats, judge } from './judge';
 import {
   durationOf,
@@ -37,6 +39,8 @@ function phase(kind: Phase['kind'], rows: Row[]): Phase[] {
 /** Judges the steady state of the job that ran longest in this range. */
 export function diagnose(recording: Recording, range: TimeRange, timed = true): Diagnosis {
   const { job, rows } = subjectOf(recording, range);
+  if (!job && rows.length > 0 && showsOnlyGpus(recording))
+    return diagnoseGpus(observe(recording, { job, rows, timed, past: rows }));
   const life = job ? recording.rowsIn(ALL_TIME).filter((row) => isSameProcess(row.job, job)) : rows;
   const startUp = job ? findStartUp(recording, life) : { until: -Infinity, over: true };
   const ended = job && endAmong(eventsOfJob(recording, job, rangeOf(life) ?? range));

@@ -83,12 +83,9 @@ function firstOf(rules: Rule[], observation: Observation): Verdict | null {
   return null;
 }
 
-/** The verdict, then the lesser causes of lost time. */
-export function judge(observation: Observation): [Verdict, ...Verdict[]] {
-  const atRest = firstOf(AT_REST, observation);
-  if (atRest) return [atRest];
-  const losses = LOSSES.flatMap((rule) => rule(observation) ?? []);
-  const [costliest, ...lesser] = losses
+/** The costliest first, without those that another accounts for. */
+export function rankLosses(losses: Verdict[]): Verdict[] {
+  return losses
     .filter(
       (loss) =>
         !losses.some(
@@ -98,6 +95,13 @@ export function judge(observation: Observation): [Verdict, ...Verdict[]] {
         ),
     )
     .sort((a, b) => costOf(b) - costOf(a));
+}
+
+/** The verdict, then the lesser causes of lost time. */
+export function judge(observation: Observation): [Verdict, ...Verdict[]] {
+  const atRest = firstOf(AT_REST, observation);
+  if (atRest) return [atRest];
+  const [costliest, ...lesser] = rankLosses(LOSSES.flatMap((rule) => rule(observation) ?? []));
   return costliest
     ? [costliest, ...lesser]
     : [firstOf(UNHINDERED, observation) ?? unknown(observation)];

@@ -1,8 +1,13 @@
+import type { Verdict } from '../../../shared/report';
 import { fedShare, gpusInUse, typicalGpu, FULLY_BUSY, WAITING_POWER } from '../gpus';
+import type { Observation } from '../observation';
 import { slack, withoutLoss, type Rule } from '../rule';
 import { advise, asPercent, cite, citeGpu } from '../wording';
 
-export const gpuBound: Rule = (observation) => {
+export const gpuBound: Rule = (observation) =>
+  busyGpus(observation, 'Nothing else is holding training back.');
+
+export function busyGpus(observation: Observation, conclusion: string): Verdict | null {
   const { job } = observation;
   const gpus = gpusInUse(observation);
   const [slowest, typical] = [gpus[0], typicalGpu(observation)];
@@ -17,7 +22,7 @@ export const gpuBound: Rule = (observation) => {
     cause: 'gpu-bound',
     confidence: job && !job.gpuInferred && !mayBeWaiting ? 'high' : 'medium',
     severity: 'ok',
-    headline: `${subject} ${asPercent(fedShare(slowest))} of the time. Nothing else is holding training back.`,
+    headline: `${subject} ${asPercent(fedShare(slowest))} of the time. ${conclusion}`,
     ...withoutLoss(observation),
     evidence: [
       ...citeGpu(slowest),
@@ -32,4 +37,4 @@ export const gpuBound: Rule = (observation) => {
       },
     ),
   };
-};
+}

@@ -12,9 +12,10 @@ const LONG_SECONDS = 25;
 const SPINNING_POWER = 0.2;
 
 type Straggler = Pick<Loss, 'problem' | 'evidence' | 'confidence'> & { lostShare: number };
+type StragglingGpu = Straggler & { gpu: string };
 
 /** Its peers wait for it inside a kernel, so they read as busy and it does not. */
-function idleGpu(observation: Observation): Straggler | null {
+function idleGpu(observation: Observation): StragglingGpu | null {
   const gpus = gpusInUse(observation).sort((a, b) => a.busy - b.busy);
   const [slow, fast] = [gpus[0], gpus[Math.ceil((gpus.length - 1) / 2)]];
   // A rank that does nothing at all is not slow, and may be hung.
@@ -29,6 +30,7 @@ function idleGpu(observation: Observation): Straggler | null {
   );
   if (behind.length < rows.length * MOSTLY && seconds < LONG_SECONDS) return null;
   return {
+    gpu: slow.id,
     lostShare,
     problem: `The rank on GPU ${slow.id} holds up the others ${asPercent(lostShare)} of the time`,
     evidence: [
@@ -42,7 +44,7 @@ function idleGpu(observation: Observation): Straggler | null {
 }
 
 /** With more work on one GPU, all read as busy, and only power tells working from waiting. */
-function overloadedGpu(observation: Observation): Straggler | null {
+function overloadedGpu(observation: Observation): StragglingGpu | null {
   const gpus = gpusInUse(observation);
   if (gpus.some(({ busy, power }) => busy < FULLY_BUSY || power === null)) return null;
   gpus.sort((a, b) => (a.power ?? 0) - (b.power ?? 0));
@@ -57,6 +59,7 @@ function overloadedGpu(observation: Observation): Straggler | null {
     return null;
   const lostShare = Math.min(0.9, (most - least) / (most - SPINNING_POWER));
   return {
+    gpu: working.id,
     lostShare,
     confidence: 'low',
     problem: `GPU ${working.id} seems to have more work than the others, which wait for it about ${asPercent(lostShare)} of the time`,
@@ -68,6 +71,9 @@ function overloadedGpu(observation: Observation): Straggler | null {
     ],
   };
 }
+
+export const stragglingGpu = (observation: Observation): StragglingGpu | null =>
+  idleGpu(observation) ?? overloadedGpu(observation);
 
 function slowProcess(observation: Observation): Straggler | null {
   const lostShare = (observation.mean('job.rankWait') ?? 0) / 100;
@@ -91,7 +97,7 @@ export const gpuImbalance: Rule = (observation) => {
   const { job, mean } = observation;
   // GPUs that one process drives in turn, or that belong to different jobs, do not wait for each other.
   if (!job || (mean('job.ranks') ?? 2) < 1.5) return null;
-  const straggler = idleGpu(observation) ?? overloadedGpu(observation) ?? slowProcess(observation);
+  const straggler = stragglingGpu(observation) ?? slowProcess(observation);
   if (!straggler || !isWorthMentioning(observation, 'gpu-imbalance', straggler.lostShare))
     return null;
   const stall = largestStall(observation);

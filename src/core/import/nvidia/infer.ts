@@ -130,10 +130,8 @@ export function inferColumns(rows: string[][]): Inference {
   if (amounts.length > 1 && !inUse)
     doubt ??= 'has no heading, so used memory cannot be told from free';
   assign('memUsed', inUse ?? amounts[0]);
-  assign(
-    'memFree',
-    amounts.find((size) => !fields.has(size)),
-  );
+  const rest = amounts.filter((size) => !fields.has(size));
+  if (hasUnits || inUse) assign('memFree', rest[0]);
 
   const powers = withUnit(/^w$/, (profile) => !isWhole(profile));
   if (powers.length > 1)
@@ -155,7 +153,9 @@ export function inferColumns(rows: string[][]): Inference {
   const { least, most } = PLAUSIBLE_CELSIUS;
   assign(
     'temperature',
-    left((each) => each.unit === '' && each.least >= least && each.most <= most)[0],
+    left(
+      (each) => each.unit === '' && isWhole(each) && each.least >= least && each.most <= most,
+    )[0],
   );
 
   const meanings = profiles.map((profile): Meaning => {

@@ -204,6 +204,6 @@ export function layoutOf(rows: string[][], firstLine: number, columns?: string):
       sample,
       meanings,
     );
-  const note = `Its columns are not named. By their values they are taken for ${columnsFlag(meanings)} (correct that if it is wrong).`;
+  const note = `Its columns are not named, and were told by their values. If this is wrong, correct it: ${columnsFlag(meanings)}`;
   return { meanings, sample, given: false, notes: [note] };
 }
