@@ -20,10 +20,9 @@ import { BATCH_BYTES } from './scenarios/cpu';
 export const SAMPLE_PATH = join(ROOT, 'assets/sample.stall');
 const TITLE = 'Sample: a job loses its cached data';
 const HOST = 'lab';
-const JOB = 'python train.py --source shards --shards 384 --workers 2 --threads 2 --progress tqdm';
-/** From the first step. */
-const SECONDS = { evicted: 14, cachedAgain: 50, end: 64 };
-const SLOWED_TO = 0.2;
+const SHARDS = 384;
+const JOB = `python train.py --source shards --shards ${SHARDS} --workers 2 --threads 2 --progress tqdm`;
+const SECONDS = { cached: 14, readingAgain: 36, cachedAgain: 14 };
 const POLL_MS = 250;
 
 /** Under a neutral host name, with nothing on its command line that says where things are. */
@@ -39,51 +38,46 @@ function startJob(out: string, truth: string, workshop: Workshop) {
       ...process.env,
       PATH: `${dirname(PYTHON)}:${process.env.PATH}`,
       LAB_TRUTH: truth,
-      LAB_SECONDS: `${SECONDS.end}`,
+      LAB_SECONDS: `${SECONDS.cached + SECONDS.readingAgain + SECONDS.cachedAgain}`,
       LAB_DATA: workshop.data,
     },
   });
 }
 
-/** Trains from the page cache, then from a capped disk, and then from the cache again. */
+/** Trains from the page cache, loses it, and reads one pass from a capped disk to fill it again. */
 async function recordStory(out: string, workshop: Workshop, signal: AbortSignal): Promise<void> {
   const pageCache = (action: string) =>
     runToEnd(tool('page_cache', action, join(workshop.data, 'shards')));
   pageCache('load');
   const truth = join(workshop.folder, 'truth');
   const pipe = openTruthPipe(truth);
+  const bytesPerSecond = (SHARDS * BATCH_BYTES) / SECONDS.readingAgain;
+  const cgroup = createCgroup({ disk: { path: workshop.data, bytesPerSecond } });
   const cli = startJob(out, truth, workshop);
   const [errors, exited] = [text(cli.stderr), once(cli, 'exit')];
   const steps: Told[] = [];
-  async function trainFor(seconds: number): Promise<number> {
-    while (Date.now() < (steps[0]?.time ?? Infinity) + seconds * 1000) {
-      if (cli.exitCode !== null || cli.signalCode !== null)
-        throw new Error(`The job stopped early. Its output ended:\n${(await errors).slice(-2000)}`);
+  let evicted: number | null = null;
+  try {
+    while (cli.exitCode === null && cli.signalCode === null) {
       await sleep(POLL_MS, null, { signal });
       steps.push(...pipe.poll());
+      const [first] = steps;
+      if (evicted || !first || Date.now() < first.time + SECONDS.cached * 1000) continue;
+      for (const pid of familyOf(first.pid)) cgroup.admit(pid);
+      pageCache('evict');
+      evicted = Date.now();
     }
-    return Date.now();
-  }
-
-  let cgroup;
-  try {
-    const evicted = await trainFor(SECONDS.evicted);
-    const bytesPerSecond = (SLOWED_TO * BATCH_BYTES * steps.length) / SECONDS.evicted;
-    cgroup = createCgroup({ disk: { path: workshop.data, bytesPerSecond } });
-    for (const pid of familyOf(steps[0]!.pid)) cgroup.admit(pid);
-    pageCache('evict');
-    const cachedAgain = await trainFor(SECONDS.cachedAgain);
-    pageCache('load');
-    await trainFor(SECONDS.end - 1);
-    await exited;
-    addMark(out, evicted, 'Data dropped from the page cache');
-    addMark(out, cachedAgain, 'Data read back into RAM');
   } finally {
     cli.kill('SIGTERM');
     await exited;
-    await cgroup?.remove();
+    await cgroup.remove();
     pipe.close();
   }
+  const recovered = steps.filter(({ time }) => time > (evicted ?? Infinity))[SHARDS];
+  if (!evicted || !recovered || cli.exitCode !== 0)
+    throw new Error(`The job did not finish its story. It said:\n${(await errors).slice(-2000)}`);
+  addMark(out, evicted, 'Data dropped from the page cache');
+  addMark(out, recovered.time, 'Cached again');
 }
 
 /** Replaces the recording that the app ships. */

@@ -24,11 +24,7 @@ export class BlockWriter {
   write(rows: readonly Row[], part: Part): Block[] {
     const minor = part === 'minor';
     const precisions = this.columns.map(precisionOf);
-    const roundings = this.columns.map((id) =>
-      part === 'exact' ? null : isMinor(id) === minor ? roundingOf(id) : () => NaN,
-    );
-    const round = (plane: Float64Array) =>
-      part === 'exact' ? plane : plane.map((value, column) => roundings[column]?.(value) ?? NaN);
+    const round = part === 'exact' ? (plane: Float64Array) => plane : this.rounderOf(minor);
     const blocks: Block[] = [];
     for (let first = 0; first < rows.length; first += MAX_BLOCK_ROWS) {
       const some = rows
@@ -46,6 +42,18 @@ export class BlockWriter {
       blocks.push({ bytes, folded, minor });
     }
     return blocks;
+  }
+
+  /** Rounds one class of metrics, and makes the other unknown, which takes no room. */
+  private rounderOf(minor: boolean): (plane: Float64Array) => Float64Array {
+    const kept = this.columns.flatMap((id, column) =>
+      isMinor(id) === minor ? { column, round: roundingOf(id) } : [],
+    );
+    return (plane) => {
+      const rounded = new Float64Array(plane.length).fill(NaN);
+      for (const { column, round } of kept) rounded[column] = round(plane[column] ?? NaN);
+      return rounded;
+    };
   }
 
   private numberOf(job: Job): number {
