@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { reportSchema } from '../../src/shared/report';
 import { test } from './fixtures';
 
-const exportButton = (page: Page) => page.getByRole('button', { name: /export/i }).first();
+async function savePicture(page: Page): Promise<void> {
+  await page.getByRole('button', { name: 'Export', exact: true }).click();
+  await page.getByRole('button', { name: /^Picture/ }).click();
+}
 
-test('one click saves a private PNG of the window and the report', async ({ running }) => {
+test('a picture is saved with its report, for their owner only', async ({ running }) => {
   const { app, page, downloads } = running;
-  await exportButton(page).click();
+  await savePicture(page);
   await expect(page.getByText(downloads).first()).toBeVisible();
   const [json = '', png = ''] = readdirSync(downloads).map((name) => join(downloads, name));
 
@@ -23,7 +26,7 @@ test('one click saves a private PNG of the window and the report', async ({ runn
   expect(image.colours).toBeGreaterThan(50);
   expect([json, png].map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
 
-  await exportButton(page).click();
+  await savePicture(page);
   await expect.poll(() => readdirSync(downloads)).toHaveLength(4);
 });
 
@@ -31,6 +34,6 @@ test('a snapshot that cannot be saved says where and why', async ({ running }) =
   const { page, downloads } = running;
   rmdirSync(downloads);
   writeFileSync(downloads, 'a file where the folder should be');
-  await exportButton(page).click();
+  await savePicture(page);
   await expect(page.getByText(`Could not save to ${downloads}: file already exists`)).toBeVisible();
 });

@@ -19,6 +19,11 @@ for (const ending of ['closing the window', 'SIGTERM', 'SIGKILL'] as const) {
     try {
       const page = await app.attach();
       await waitForFigures(page);
+      // Starts the history's writer and the library's workers too.
+      await page.evaluate(async () => {
+        await window.stallwatch.removeRecording('history');
+        await window.stallwatch.listRecordings();
+      });
       const pids = processTree(app.pid);
       expect(pids.some((pid) => readProc(pid, 'cmdline').includes('NodeService'))).toBe(true);
       if (ending === 'closing the window') await page.close();
@@ -34,6 +39,12 @@ test('a bad flag exits 2 and names it', () => {
   const { executable, args } = appCommand(['--interval', 'soon']);
   const { status, stderr } = spawnSync(executable, args, { encoding: 'utf8', timeout: 30_000 });
   expect(stderr).toMatch(/^stallwatch: .*interval/m);
+  expect(status).toBe(2);
+});
+
+test('a missing file or a mistyped command exits 2 with one line', () => {
+  const { status, stderr } = spawnSync(process.execPath, [CLI, 'recrod'], { encoding: 'utf8' });
+  expect(stderr).toBe('stallwatch: There is no command or file "recrod". See stallwatch --help.\n');
   expect(status).toBe(2);
 });
 

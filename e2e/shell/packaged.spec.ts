@@ -1,12 +1,15 @@
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { expect, test } from '@playwright/test';
 import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../scripts/paths.mjs';
 import { sandboxSwitches } from '../../src/cli/electron-runtime.mjs';
 import { createStandInNvml } from '../../test/support/nvml';
+import { makeHome } from '../support/home';
 import { DEBUGGING_SWITCH, spawnApp } from '../support/spawn-app';
 import { collectUpdates, waitForFigures } from '../support/updates';
+import { storedSpan } from './stored-history';
 
 test.skip(process.platform !== 'linux', 'Only the Linux package is built here.');
 
@@ -41,6 +44,36 @@ test('the packaged app starts, samples, and reads a GPU through koffi', async ()
   } finally {
     await app.stop();
     nvml.dispose();
+  }
+});
+
+test('the packaged app keeps history, opens the sample and exports it as HTML', async () => {
+  const home = makeHome();
+  const args = [...sandboxSwitches({ dir, executable }), `--user-data-dir=${home.profile}`];
+  // The package has no inspector through which to set the downloads folder.
+  const config = join(home.profile, 'config');
+  mkdirSync(config, { recursive: true });
+  writeFileSync(join(config, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${home.downloads}"\n`);
+  const app = spawnApp(
+    { executable, args: [...args, DEBUGGING_SWITCH] },
+    { ...home.env, XDG_CONFIG_HOME: config },
+  );
+  try {
+    const page = await app.attach();
+    await waitForFigures(page);
+    const exported = await page.evaluate(async () => {
+      const listed = await window.stallwatch.listRecordings();
+      const id = (listed.ok && listed.value.recordings.at(-1)?.id) || '';
+      const range = { from: -Infinity, to: Infinity };
+      return window.stallwatch.exportRecording({ id, range, format: 'html' });
+    });
+    expect(exported).toMatchObject({ ok: true, value: { folder: home.downloads } });
+    const [file = ''] = readdirSync(home.downloads);
+    expect(readFileSync(join(home.downloads, file), 'utf8')).toMatch(/<title>.*Sample/);
+    await expect.poll(() => storedSpan(home)).not.toBeNull();
+  } finally {
+    await app.stop();
+    home.remove();
   }
 });
 

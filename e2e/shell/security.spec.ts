@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { PAGE_URL } from '../../src/main/app-url';
+import { join } from 'node:path';
+import { DIST } from '../../scripts/paths.mjs';
 import { collectUpdates } from '../support/updates';
 import { test } from './fixtures';
 
@@ -20,13 +22,30 @@ test('the page is sandboxed and sees only the named API', async ({ running: { ap
     await page.evaluate(() => ['require', 'process', 'Buffer'].filter((it) => it in globalThis)),
   ).toEqual([]);
   expect(await page.evaluate(() => Object.keys(globalThis.window.stallwatch).sort())).toEqual([
+    'addDropped',
+    'addMark',
+    'changeSettings',
     'chooseJob',
+    'compareRecordings',
+    'copyRecording',
     'copyText',
+    'currentUser',
+    'describeRecording',
     'endProcess',
+    'exportRecording',
     'exportSnapshot',
+    'historyStatus',
+    'listRecordings',
+    'nameRecording',
+    'outlineRecording',
+    'pickRecordings',
+    'processesAt',
+    'removeMark',
+    'removeRecording',
+    'reportOnRecording',
+    'revealRecording',
     'revealSnapshot',
-    'setInterval',
-    'setTheme',
+    'saveRecording',
     'subscribe',
     'watchProcesses',
   ]);
@@ -94,17 +113,22 @@ test('the gate refuses bad payloads and accepts good ones', async ({ running: { 
       name,
       payload,
     });
-  await expect(ask('setInterval', 1)).rejects.toThrow('Refused');
+  await expect(ask('changeSettings', { intervalMs: 1 })).rejects.toThrow('Refused');
   await expect(ask('chooseJob', { mode: 'pid', pid: 'mine' })).rejects.toThrow('Refused');
   await expect(ask('endProcess', { force: true })).rejects.toThrow('Refused');
   await expect(ask('exportSnapshot', { format: 1 })).rejects.toThrow('Refused');
-  await expect(ask('setTheme', 'sepia')).rejects.toThrow('Refused');
+  await expect(ask('changeSettings', { theme: 'sepia' })).rejects.toThrow('Refused');
   const [first] = await (await collectUpdates(page))();
   expect(first?.state).toMatchObject({ intervalMs: 200, jobChoice: { mode: 'none' } });
 
-  await ask('setTheme', 'dark');
+  await ask('changeSettings', { theme: 'dark' });
   const background = () =>
     app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.getBackgroundColor());
   await expect.poll(background).toBe('#0F1115');
   await page.waitForFunction(() => matchMedia('(prefers-color-scheme: dark)').matches);
+});
+
+test('the page cannot name a file by making up a drop', async ({ running: { page } }) => {
+  const drop = (path: string) => window.stallwatch.addDropped([new File(['x'], path)]);
+  expect(await page.evaluate(drop, join(DIST, 'sample.stall'))).toEqual([]);
 });

@@ -37,21 +37,6 @@ test('says when figures are stale, and why', async ({ replay: { page, send } }) 
   await expect(figure(page, 'job.mem')).toHaveText('18 GiB');
 });
 
-test('sets the theme and the interval', async ({ open }) => {
-  const { page } = await open();
-  await page.getByLabel('Theme').selectOption('dark');
-  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(15, 17, 21)');
-  await page.getByLabel('Theme').selectOption('light');
-  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(246, 247, 249)');
-
-  await page.getByLabel('Sampling interval').click();
-  await page.getByRole('option', { name: '250 ms' }).click();
-  // A new page knows only what the engine tells it.
-  await expect(page.getByLabel('Sampling interval')).toHaveValue('250');
-  await page.reload();
-  await expect(page.getByLabel('Sampling interval')).toHaveValue('250');
-});
-
 test('exports the visible range with the verdict on show', async ({ replay }) => {
   const { page, downloads } = replay;
   await page.getByRole('button', { name: 'Export snapshot' }).click();

@@ -13,7 +13,7 @@ import { useSettings } from './settings-state';
 import styles from './Settings.module.css';
 import { useHistoryStatus } from './use-history-status';
 
-const THEME_LABELS = { system: 'Follow the system', light: 'Light', dark: 'Dark' };
+const THEME_LABELS = { system: 'System', light: 'Light', dark: 'Dark' };
 const INTERVALS_MS = [MIN_INTERVAL_MS, 250, 500, 1000, 2000, 5000, MAX_INTERVAL_MS];
 
 interface Deletion {
@@ -41,11 +41,12 @@ function ConfirmDeletion({ deletion, onClose }: { deletion: Deletion; onClose: (
 
 export default function SettingsDialog() {
   const { theme, intervalMs, historyBytes, keepInTray } = useSettings((state) => state.settings);
+  const historyFault = useSettings((state) => state.historyFault);
   const status = useHistoryStatus();
   const [refusal, setRefusal] = useState<string | null>(null);
   const [deletion, setDeletion] = useState<Deletion | null>(null);
   const kept = status?.kept ?? true;
-  const problems = [kept && status?.fault, refusal].filter(Boolean);
+  const problems = [historyFault ?? (kept && status?.fault), refusal].filter(Boolean);
 
   async function report(request: Promise<Outcome<null>>) {
     const outcome = await request.catch(refusalOf);
@@ -86,7 +87,7 @@ export default function SettingsDialog() {
               onChange={(chosen) => change({ theme: chosen })}
             />
           </Setting>
-          <Setting label="Sampling interval" help="Shorter costs more CPU and history.">
+          <Setting label="Sampling interval" help="A shorter one takes more CPU and disk.">
             <Choice
               label="Sampling interval"
               values={including(intervalMs, INTERVALS_MS)}
@@ -96,7 +97,7 @@ export default function SettingsDialog() {
             />
           </Setting>
           <Setting label="History limit" help={use ?? 'Measuring…'}>
-            {status?.kept && (
+            {kept && (
               <>
                 <Button look="quiet" onClick={askToClear}>
                   Clear…
