@@ -1,10 +1,49 @@
 const [COMMA, POINT, ZERO] = [44, 46, 48];
-const MOST_DECIMALS = 6;
+const MILLION = 1e6;
 /** Up to 15 digits, a decimal is the only one of its length that reads back as its double. */
 const EXACT_BELOW = 1e15;
-const LOW_DIGITS = 8;
 /** A comma, and the longest that JavaScript prints a number. */
 const MOST_BYTES_A_FIGURE = 26;
+
+// Each of these writes at `at`, and returns where it ended.
+
+/** `number` fits 31 bits. */
+function putDigits(bytes: Uint8Array, at: number, number: number, count: number): number {
+  for (let place = at + count - 1, left = number | 0; place >= at; place--) {
+    const rest = (left / 10) | 0;
+    bytes[place] = ZERO + left - rest * 10;
+    left = rest;
+  }
+  return at + count;
+}
+
+function putSmall(bytes: Uint8Array, at: number, number: number): number {
+  let count = 1;
+  for (let bound = 10; bound <= number; bound *= 10) count++;
+  return putDigits(bytes, at, number, count);
+}
+
+function putString(bytes: Uint8Array, at: number, value: number): number {
+  const text = String(value);
+  for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+  return at + text.length;
+}
+
+/** Nearly all figures are whole, or have at most six decimals. */
+function putFigure(bytes: Uint8Array, at: number, value: number): number {
+  if (value < 0 || value >= EXACT_BELOW) return putString(bytes, at, value);
+  if (value === (value | 0)) return putSmall(bytes, at, value | 0);
+  const isWhole = Number.isInteger(value);
+  const scaled = isWhole ? value : Math.floor(value * MILLION + 0.5);
+  if (!isWhole && (scaled >= EXACT_BELOW || scaled / MILLION !== value))
+    return putString(bytes, at, value);
+  const high = Math.floor(scaled / MILLION);
+  let end = putSmall(bytes, at, high | 0);
+  if (!isWhole) bytes[end++] = POINT;
+  end = putDigits(bytes, end, (scaled - high * MILLION) | 0, 6);
+  while (!isWhole && bytes[end - 1] === ZERO) end--;
+  return end;
+}
 
 /**
  * Gathers text and numbers as UTF-8. A week of a large machine has 180 million figures, and
@@ -23,11 +62,14 @@ export class FigureWriter {
   /** `count` cells, each after a comma: empty where unknown, and else as `String` would give it. */
   figures(values: Float64Array, count: number): void {
     this.reserve(count * MOST_BYTES_A_FIGURE);
+    const { bytes } = this;
+    let at = this.length;
     for (let column = 0; column < count; column++) {
-      this.bytes[this.length++] = COMMA;
-      const value = values[column] ?? NaN;
-      if (Number.isFinite(value) && !this.shortDecimal(value)) this.ascii(String(value));
+      bytes[at++] = COMMA;
+      const value = column < values.length ? (values[column] as number) : NaN;
+      if (Number.isFinite(value)) at = putFigure(bytes, at, value);
     }
+    this.length = at;
   }
 
   /** All that was written since the last time. */
@@ -35,41 +77,6 @@ export class FigureWriter {
     const taken = this.bytes.slice(0, this.length);
     this.length = 0;
     return taken;
-  }
-
-  private shortDecimal(value: number): boolean {
-    for (let decimals = 0, scale = 1; decimals <= MOST_DECIMALS; decimals++, scale *= 10) {
-      const scaled = Math.round(value * scale);
-      if (value < 0 || scaled >= EXACT_BELOW) return false;
-      if (scaled / scale !== value) continue;
-      const whole = Math.floor(value);
-      const high = Math.floor(whole / 10 ** LOW_DIGITS);
-      if (high > 0) this.digits(high, 1);
-      this.digits(whole - high * 10 ** LOW_DIGITS, high > 0 ? LOW_DIGITS : 1);
-      if (decimals === 0) return true;
-      this.bytes[this.length++] = POINT;
-      this.digits(scaled - whole * scale, decimals);
-      return true;
-    }
-    return false;
-  }
-
-  /** A whole number that fits 32 bits, padded with zeros. */
-  private digits(number: number, least: number): void {
-    const { bytes, length } = this;
-    let left = number | 0;
-    let count = 1;
-    for (let bound = 10; bound <= left; bound *= 10) count++;
-    this.length += Math.max(count, least);
-    for (let at = this.length - 1; at >= length; at--) {
-      const rest = (left / 10) | 0;
-      bytes[at] = ZERO + left - rest * 10;
-      left = rest;
-    }
-  }
-
-  private ascii(text: string): void {
-    for (let at = 0; at < text.length; at++) this.bytes[this.length++] = text.charCodeAt(at);
   }
 
   private reserve(more: number): void {

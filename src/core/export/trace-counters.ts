@@ -49,8 +49,10 @@ export interface Counter {
   read(row: Row): number | undefined;
 }
 
-function isKnown(counter: Counter, rows: Row[]): boolean {
-  return rows.some((row) => Number.isFinite(counter.read(row)));
+/** A job is never in most of its states, and their tracks would bury the others. */
+function isWorthATrack(id: MetricId, counter: Counter, rows: Row[]): boolean {
+  const least = id.startsWith('job.time.') ? Number.MIN_VALUE : 0;
+  return !INTERNAL.test(id) && rows.some((row) => (counter.read(row) ?? NaN) >= least);
 }
 
 /** Folded rows would lose their spikes, so a metric that moves within them gets two more counters. */
@@ -78,7 +80,7 @@ export function countersOf(columns: MetricId[], rows: Row[]): Counter[] {
         unit: UNITS[unit],
         read: (row) => row.mean[column],
       };
-      if (INTERNAL.test(id) || !isKnown(counter, rows)) return [];
+      if (!isWorthATrack(id, counter, rows)) return [];
       return ONE_CORE.test(id) ? counter : withExtremes(counter, column, rows);
     });
 }

@@ -81,7 +81,7 @@ describe('the trace export', { timeout: 60_000 }, () => {
       });
     const { counter } = traceOf(recording);
     const values = (name: string) => counter('GPU 0', name).map(([, value]) => value);
-    expect(values('Busy').length).toBeLessThan(1000);
+    expect(values('Busy').length).toBeLessThan(2000);
     expect(values('Busy, highest')).toContain(100);
     expect(values('Busy, lowest')).toContain(0);
   });

@@ -6,17 +6,18 @@ import { titleOf } from '../telling/sentences';
 import { countersOf, stepsOf, UNKNOWN_COUNT } from './trace-counters';
 import { nameOfMoment, tracksOf } from './trace-spans';
 
-/** About 80 MB. chrome://tracing reads a file as one string, and fails from 256 MB. */
+/** About 80 MB, and an outline may have twice its rows. chrome://tracing reads a file as one string, and fails from 256 MB. */
 const MOST_COUNTS = 1_200_000;
 /** A folded row gives a mean and two extremes. */
 const COUNTS_A_FOLD = 3;
 /** Perfetto draws process and thread ids from one pool, in which 0 is the idle task. */
-const STORY = { pid: 1, firstTid: 1_000_000 };
+const STORY = { pid: 1000, firstTid: 1 };
 
 function outlineWithin(archive: Archive, range: TimeRange): Recording {
   const maxRows = MOST_COUNTS / Math.max(1, archive.outline(range, 1).recording.metricIds.length);
   const { recording } = archive.outline(range, maxRows);
-  const isWhole = !recording.toHistory().rows.some(({ folded }) => folded);
+  const { rows } = recording.toHistory();
+  const isWhole = rows.length <= maxRows && !rows.some(({ folded }) => folded);
   return isWhole ? recording : archive.outline(range, maxRows / COUNTS_A_FOLD).recording;
 }
 
@@ -40,7 +41,7 @@ export function* traceChunks(archive: Archive, range: TimeRange): Iterable<strin
 
   const { pid } = STORY;
   const tracks = tracksOf(report, rows).flatMap(({ name: track, spans }, index) => {
-    const tid = STORY.firstTid + index + 1;
+    const tid = STORY.firstTid + index;
     return [
       ...describe('thread', track, pid, tid),
       ...spans.map(({ name, from, to, args }) => {
@@ -59,7 +60,7 @@ export function* traceChunks(archive: Archive, range: TimeRange): Iterable<strin
   });
   const moments = recording.eventsIn(range).flatMap((event) => {
     const name = nameOfMoment(event);
-    const place = { pid, tid: STORY.firstTid, ts: at(event.time) };
+    const place = { pid, tid: pid, ts: at(event.time) };
     return name === null ? [] : { ph: 'i', s: 'g', cat: event.kind, name, ...place };
   });
   const otherData = {

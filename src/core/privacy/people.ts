@@ -4,6 +4,8 @@
 export interface User {
   name: string | null;
   home: string | null;
+  /** Other names of theirs, such as the one from before `sudo`. */
+  aliases?: string[];
 }
 
 /** Accounts that images and clouds hand out, and folders that stand among homes: they name nobody. */

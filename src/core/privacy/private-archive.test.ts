@@ -116,4 +116,15 @@ describe('a private archive', () => {
     expect(archive.contents().runs[0]?.jobName).toBe(name);
     expect(archive.processesAt(5000)?.rows).toMatchObject([{ pid: JOB.pid, user: null, command }]);
   });
+
+  it('names only the program of a job that was hidden from the recorder', () => {
+    const idle = recordingOf(times(20, { 'job.cpu': 0, ...timeSpent({ sleep: 100 }) }), {
+      ...JOB,
+      interactive: true,
+    });
+    const plain = archiveOf(idle, { health: { job: { state: 'denied', reason: null } } });
+    const report = reportOn(hidden(plain), ALL_TIME);
+    expect([report.job?.name, report.verdict.headline]).toEqual(['python', 'python is idle.']);
+    expect(privateReport(reportOn(plain, ALL_TIME), EXPORTER)).toEqual(report);
+  });
 });

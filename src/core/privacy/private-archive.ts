@@ -13,7 +13,7 @@ import { Scrubber } from './scrub';
 import { isOwn, survey } from './survey';
 
 /** "python" of "python train.py". */
-const programOf = (name: string): string => name.replace(/\s.*/s, '');
+export const programOf = (name: string): string => name.replace(/\s.*/s, '');
 
 export function privateHealth(health: HealthByCollector, scrub: Scrubber): HealthByCollector {
   return Object.fromEntries(

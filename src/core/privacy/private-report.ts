@@ -1,8 +1,9 @@
 import type { Report, Verdict } from '../../shared/report';
 import { deviceNames, PrivateDevices } from './devices';
 import type { User } from './people';
-import { privateHealth } from './private-archive';
+import { privateHealth, programOf } from './private-archive';
 import { Scrubber } from './scrub';
+import { isOthersJob } from './survey';
 
 /** What stands between a rival's program and its PID. */
 const RIVALS_SCRIPT = /(?<=^\S+) .*?(?= \(PID \d+\))/s;
@@ -21,14 +22,18 @@ export function privateReport(report: Report, user: User): Report {
   ];
   const scrub = new Scrubber(user, [], texts);
   const devices = new PrivateDevices(scrub, known);
+  const jobName = job && isOthersJob(collectors) ? programOf(job.name) : (job?.name ?? '');
+
+  function withoutScripts({ cause, headline }: Words): string {
+    if (cause === 'contention') return headline.replace(RIVALS_SCRIPT, '');
+    return job ? headline.replace(job.name, () => jobName) : headline;
+  }
 
   function reword<Judgement extends Words>(judgement: Judgement): Judgement {
-    const { cause, headline, evidence, advice } = judgement;
+    const { evidence, advice } = judgement;
     return {
       ...judgement,
-      headline: scrub.prose(
-        cause === 'contention' ? headline.replace(RIVALS_SCRIPT, '') : headline,
-      ),
+      headline: scrub.prose(withoutScripts(judgement)),
       evidence: evidence.map(({ text, metrics }) => ({
         text: scrub.prose(text),
         metrics: metrics.map((id) => devices.metric(id)),
@@ -49,7 +54,7 @@ export function privateReport(report: Report, user: User): Report {
     },
     marks: marks?.map(({ time, text }) => ({ time, text: scrub.text(text) })),
     machine: { ...machine, hostname: scrub.hostname(machine.hostname) },
-    job: job && { ...job, name: scrub.text(job.name) },
+    job: job && { ...job, name: scrub.text(jobName) },
     verdict: reword(report.verdict),
     findings: report.findings.map(reword),
     metrics: Object.fromEntries(

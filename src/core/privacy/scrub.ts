@@ -41,8 +41,12 @@ export class Scrubber {
   private readonly home: RegExp | null;
 
   /** A name that one of the `texts` gives away is looked for in all text. */
-  constructor({ name, home }: User, accounts: readonly string[], texts: readonly string[]) {
-    const found = [name ?? '', ...accounts, ...[home ?? '', ...texts].flatMap(namesIn)];
+  constructor(
+    { name, home, aliases = [] }: User,
+    accounts: readonly string[],
+    texts: readonly string[],
+  ) {
+    const found = [name ?? '', ...aliases, ...accounts, ...[home ?? '', ...texts].flatMap(namesIn)];
     const names = [...new Set(found.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
     this.names = names.length > 0 ? new RegExp(names.map(literal).join('|'), 'giu') : null;
     // A container's home may be a folder such as /tmp or /workspace, which is nobody's.

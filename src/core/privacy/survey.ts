@@ -1,12 +1,13 @@
 import type { Run } from '../../shared/contents';
 import type { TimeRange } from '../../shared/frame';
+import type { HealthByCollector } from '../../shared/machine';
 import type { ProcessRow } from '../../shared/processes';
 import type { Archive } from '../archive/archive';
 import { deviceNames } from './devices';
 import type { User } from './people';
 
-/** No folded row spans two jobs, so few are enough to meet them all. */
-const SURVEY_ROWS = 64;
+/** An outline keeps this many jobs apart. One that it misses counts as somebody else's. */
+const SURVEY_ROWS = 512;
 
 /** What has to be known of a range before any of it is handed out. */
 export interface Survey {
@@ -25,6 +26,9 @@ export function isOwn(process: ProcessRow, time: number, runs: Run[], user: User
   );
   return (started && process.inJob) || (process.user !== null && process.user === user.name);
 }
+
+/** Where no process tells: the system hides another user's job from the recorder. */
+export const isOthersJob = ({ job }: HealthByCollector): boolean => job?.state === 'denied';
 
 export function survey(archive: Archive, range: TimeRange, user: User): Survey {
   const { title, notes, runs } = archive.contents();
@@ -49,12 +53,15 @@ export function survey(archive: Archive, range: TimeRange, user: User): Survey {
   const othersJobs = new Set<string>();
   for (const { job, end } of lastSeen.values()) {
     const { rows: processes = [], time = end } = archive.processesAt(end) ?? {};
-    for (const process of processes) {
-      texts.add(process.command);
-      if (process.user === null) continue;
-      accounts.add(process.user);
-      if (process.pid === job.pid && !isOwn(process, time, runs, user)) othersJobs.add(job.name);
+    for (const { command, user: account } of processes) {
+      texts.add(command);
+      if (account !== null) accounts.add(account);
     }
+    // The root may have ended before the last list was made.
+    const root =
+      processes.find(({ pid }) => pid === job.pid) ?? processes.find(({ inJob }) => inJob);
+    const isOthers = root?.user ? !isOwn(root, time, runs, user) : isOthersJob(health);
+    if (isOthers) othersJobs.add(job.name);
   }
   const jobs = [
     ...Array.from(lastSeen.values(), ({ job }) => job.name),

@@ -1,4 +1,5 @@
 import { homedir, userInfo } from 'node:os';
+import { basename } from 'node:path';
 import type { Archive } from '../../core/archive/archive';
 import { markdownReport } from '../../core/export/markdown';
 import type { User } from '../../core/privacy/people';
@@ -7,13 +8,19 @@ import { privateReport } from '../../core/privacy/private-report';
 import type { TimeRange } from '../../shared/frame';
 import type { Report } from '../../shared/report';
 
-export function thisUser(): User {
+function account(): User {
   try {
     return { name: userInfo().username, home: homedir() };
   } catch {
     // A container may run under an id that has no account, and its processes are listed by that id.
     return { name: String(process.getuid?.() ?? ''), home: process.env.HOME ?? null };
   }
+}
+
+export function thisUser(): User {
+  const { name, home } = account();
+  const { SUDO_USER = '', USER = '', LOGNAME = '' } = process.env;
+  return { name, home, aliases: [SUDO_USER, USER, LOGNAME, basename(home ?? '')] };
 }
 
 export const withoutPrivateIn = (archive: Archive, range: TimeRange): Archive =>
