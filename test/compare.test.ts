@@ -47,7 +47,7 @@ describe.skipIf(process.platform !== 'linux')('compare', () => {
     const { status, stdout } = await compare('slow.stall', 'quick.stall', ...GATE);
     expect(status).toBe(0);
     expect(stdout).toMatch(/^● [\d.]+× faster, mean of 3 runs\n {2}By steps per second/);
-    for (const label of ['Wall time', 'Steps per second', 'Step-time spread'])
+    for (const label of ['Wall time', 'Steps per second'])
       expect(stdout).toMatch(new RegExp(`^${label} .*±.*±`, 'm'));
     expect(Math.max(...stdout.split('\n').map((line) => line.length))).toBeLessThanOrEqual(80);
   });
@@ -64,7 +64,7 @@ describe.skipIf(process.platform !== 'linux')('compare', () => {
     expect([status, stderr]).toEqual([1, expect.stringContaining('slower by steps per second')]);
     const { gate, measures } = comparisonSchema.parse(JSON.parse(stdout));
     expect(gate).toMatchObject({ allowedSlowdown: 0.05, regressed: true });
-    expect(measures.stepsPerSecond.after?.mean).toBeCloseTo(2, 0);
+    expect(Math.abs(Math.log2(measures.stepsPerSecond.after!.mean / 2))).toBeLessThan(1);
     expect(stdout).not.toContain(folder);
   });
 

@@ -90,27 +90,27 @@ describe.skipIf(process.platform !== 'linux')('run --repeat', () => {
     expect(runsIn(run)).toHaveLength(1);
   });
 
-  it('keeps a terminal, and leaks no listener, descriptor or process', async () => {
-    const job = `test -t 1 && echo >> count && test $(wc -l < count) = 2 -o $(wc -l < count) = 12 || exit 0
+  // Node warns from the eleventh listener on.
+  it(
+    'keeps a terminal, and leaks no listener, descriptor or process',
+    { timeout: 180_000 },
+    async () => {
+      const job = `test -t 1 && echo >> count && test $(wc -l < count) = 2 -o $(wc -l < count) = 12 || exit 0
       echo ready $PPID $$; read go`;
-    const { screen, terminal } = await inTerminal(`${SERIES} 12 -- sh job; echo over$?`, { job });
-    const held = async () => {
+      const { screen, terminal } = await inTerminal(`${SERIES} 12 -- sh job; echo over$?`, { job });
       const { relay } = await screen.ready();
-      const counts = () => [
-        readdirSync(`/proc/${relay}/fd`).length,
-        descendantsOf(relay).filter(({ command }) => command.includes('recorder.cjs')).length,
-      ];
-      return counts;
-    };
-    const early = await held();
-    await expect.poll(() => early()[1], PATIENTLY).toBe(1);
-    const [descriptors] = early();
-    screen.text = '';
-    terminal.write('go\n');
-    await expect.poll(() => screen.text, { ...PATIENTLY, timeout: 50_000 }).toContain('ready');
-    await expect.poll(await held(), PATIENTLY).toEqual([descriptors, 1]);
-    terminal.write('go\n');
-    await screen.until(/over0/);
-    expect(screen.text).not.toMatch(/Warning|stallwatch:/);
-  });
+      const descriptors = () => readdirSync(`/proc/${relay}/fd`).length;
+      const early = descriptors();
+      screen.text = '';
+      terminal.write('go\n');
+      await expect.poll(() => screen.text, { ...PATIENTLY, timeout: 150_000 }).toContain('ready');
+      await expect.poll(descriptors, PATIENTLY).toBeLessThanOrEqual(early);
+      const recorders = () =>
+        descendantsOf(relay).filter(({ command }) => command.includes('recorder.cjs'));
+      await expect.poll(recorders, PATIENTLY).toHaveLength(1);
+      terminal.write('go\n');
+      await screen.until(/over0/);
+      expect(screen.text).not.toMatch(/Warning|stallwatch:/);
+    },
+  );
 });

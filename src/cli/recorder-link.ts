@@ -70,10 +70,15 @@ class RecorderProcess {
   }
 }
 
-/** The relay's side of the recorder. */
+/** The relay's side of the recorder. Make it before the job: while we fork, an exit goes unseen. */
 export class RecorderLink {
   private readonly copies = { stdout: new OutputCopy('stdout'), stderr: new OutputCopy('stderr') };
-  private started: { recorder: RecorderProcess; job: StartedJob } | undefined;
+  private readonly recorder = new RecorderProcess((reply) => {
+    if (reply.type === 'opened') this.path = reply.path;
+    if (reply.type === 'want-output')
+      setTimeout(() => this.sendOutput(), Math.max(0, reply.atMs - Date.now())).unref();
+  });
+  private job: StartedJob | undefined;
   private path: string | undefined;
   private outputIsDue = false;
 
@@ -85,23 +90,18 @@ export class RecorderLink {
   };
 
   start(job: StartedJob): void {
-    const recorder = new RecorderProcess((reply) => {
-      if (reply.type === 'opened') this.path = reply.path;
-      if (reply.type === 'want-output')
-        setTimeout(() => this.sendOutput(), Math.max(0, reply.atMs - Date.now())).unref();
-    });
-    this.started = { recorder, job };
-    recorder.send({ type: 'record', settings: this.settings, job });
+    this.job = job;
+    this.recorder.send({ type: 'record', settings: this.settings, job });
   }
 
   stopSampling(exit: JobExit): void {
     this.sendOutput();
-    this.started?.recorder.send({ type: 'exited', exit });
+    this.recorder.send({ type: 'exited', exit });
   }
 
   async finish(exit: RunEnd): Promise<Outcome> {
-    const { recorder, job } = this.started as NonNullable<typeof this.started>;
-    const ending = await recorder.conclude({ type: 'end', exit });
+    const job = this.job as StartedJob;
+    const ending = await this.recorder.conclude({ type: 'end', exit });
     const { path } = this;
     if (ending.type === 'report') return { ...ending, savedTo: path };
 
@@ -119,6 +119,6 @@ export class RecorderLink {
   private sendOutput(): void {
     const output = Object.values(this.copies).flatMap((copy) => copy.take() ?? []);
     this.outputIsDue = output.length === 0;
-    if (output.length > 0) this.started?.recorder.send({ type: 'output', output });
+    if (output.length > 0) this.recorder.send({ type: 'output', output });
   }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { failureOf, NO_FIGURES } from '../../core/compare/run-figures';
-import { StartError, type JobExit, type Relay } from '../../node/relay/job';
+import { CANNOT_RUN_STATUS, StartError, type JobExit, type Relay } from '../../node/relay/job';
 import { SIGNAL_GRACE_MS } from '../../node/relay/job-signals';
 import type { Report } from '../../shared/report';
 import { RecorderLink } from '../recorder-link';
@@ -25,7 +25,7 @@ export class Series {
   /** The last run's. */
   report: Report | null = null;
   savedTo: string | undefined;
-  private ending: Pick<JobExit, 'signal' | 'status'> = { signal: null, status: 0 };
+  private ending: Pick<JobExit, 'signal' | 'status'> | undefined;
   private interruptibleAtMs = Infinity;
   private lineIsOpen = false;
 
@@ -40,16 +40,25 @@ export class Series {
   }
 
   async perform(): Promise<void> {
+    const { relay, settings, runs, planned } = this;
     try {
-      do await this.runOnce();
-      while (await this.goesOn());
+      while (runs.length < planned && !this.ending?.status) {
+        const out = this.savedTo;
+        const recorder = new RecorderLink(out ? { ...settings, out, append: true } : settings);
+        await relay.prepare();
+        if (relay.stopSignal()) break;
+        await this.runOnce(recorder);
+        if (planned > 1) await this.announce();
+      }
     } catch (error) {
-      // Once a job has run, its recording and report are due whatever keeps the next from starting.
-      if (!(error instanceof StartError) && this.runs.length === 0) throw error;
+      // The report of the earlier runs is due, whatever keeps this one from starting.
       this.notes.add((error as Error).message);
-      this.ending = { signal: null, status: error instanceof StartError ? error.status : 126 };
+      this.ending = {
+        signal: null,
+        status: error instanceof StartError ? error.status : CANNOT_RUN_STATUS,
+      };
     } finally {
-      this.relay.close();
+      relay.close();
     }
   }
 
@@ -58,27 +67,21 @@ export class Series {
     const { relay, ending, runs, planned } = this;
     const signal = relay.stopSignal();
     const isWhole = planned === 1 || (runs.length === planned && !runs.at(-1)?.excluded);
-    if (!signal || isWhole || ending.status !== 0) return relay.exitLike(ending);
-    return relay.exitLike({ signal, status: 128 + constants.signals[signal] });
+    const isCutShort = signal && (!ending || (ending.status === 0 && !isWhole));
+    if (isCutShort) return relay.exitLike({ signal, status: 128 + constants.signals[signal] });
+    return relay.exitLike(ending as NonNullable<typeof ending>);
   }
 
-  private async goesOn(): Promise<boolean> {
-    const { runs, planned, relay } = this;
-    if (planned === 1) return false;
+  private async announce(): Promise<void> {
+    const { runs, planned } = this;
     const line = describeRun(runs.at(-1) as SeriesRun, runs.length, planned);
     // Not through process.stderr, whose opening would make a shared pipe non-blocking.
     await new Promise((done) => fs.write(2, `${this.lineIsOpen ? '\n' : ''}${line}\n`, done));
     this.lineIsOpen = false;
-    if (this.ending.status !== 0 || runs.length === planned) return false;
-    await relay.prepareAgain();
-    return !relay.stopSignal();
   }
 
-  private async runOnce(): Promise<void> {
-    const { relay, command, settings, savedTo } = this;
-    const recorder = new RecorderLink(
-      savedTo ? { ...settings, out: savedTo, append: true } : settings,
-    );
+  private async runOnce(recorder: RecorderLink): Promise<void> {
+    const { relay, command } = this;
     const job = await relay.start((stream, bytes) => {
       this.lineIsOpen = bytes.at(-1) !== NEWLINE;
       recorder.tap(stream, bytes);
@@ -106,7 +109,7 @@ export class Series {
     };
     this.runs.push({ excluded, figures });
     this.report = judged?.report ?? null;
-    this.savedTo = path ?? savedTo;
+    this.savedTo = path ?? this.savedTo;
     for (const note of [...(await job.drained), ...(fault ? [fault] : [])]) this.notes.add(note);
   }
 }

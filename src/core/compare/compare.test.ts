@@ -4,6 +4,7 @@ import { comparisonSchema } from '../../shared/comparison';
 import type { Run } from '../../shared/contents';
 import type { Frame } from '../../shared/frame';
 import { UNKNOWN_MACHINE } from '../../shared/machine';
+import type { Job } from '../../shared/processes';
 import { memoryArchive } from '../archive/memory-archive';
 import { Recording } from '../recording/recording';
 import { StepReader } from '../steps/step-reader';
@@ -17,6 +18,7 @@ interface MadeUp extends Partial<Run> {
   startUpMs?: number;
   windDownMs?: number;
   hostname?: string;
+  job?: Job | null;
 }
 
 let clockMs = 0;
@@ -27,6 +29,7 @@ function made({
   startUpMs = 300,
   windDownMs = 50,
   hostname = 'a',
+  job = JOB,
   ...run
 }: MadeUp): NamedArchive {
   const [recording, reader] = [new Recording(), new StepReader()];
@@ -36,8 +39,8 @@ function made({
     const frame: Frame = {
       time,
       elapsedMs: time - sampledMs,
-      job: JOB,
-      values: { 'job.memHeld': 2 ** 30, 'job.time.running': 100 },
+      job,
+      values: { 'mem.used': 2 ** 33, 'job.memHeld': 2 ** 30, 'job.time.running': 100 },
     };
     recording.append({ ...frame, values: { ...frame.values, ...reader.take(frame) } });
     sampledMs = time;
@@ -77,7 +80,7 @@ const around = (centre: number): number[] =>
 const gated = (before: NamedArchive[], after: NamedArchive[]) =>
   comparisonSchema.parse(compareArchives({ before, after }, 0.05));
 
-describe('a comparison', () => {
+describe('a comparison', { timeout: 60_000 }, () => {
   it('goes by steps where both sides have them', () => {
     const comparison = gated(paced(...around(310)), paced(...around(100)));
     expect(comparison).toMatchObject({
@@ -149,6 +152,13 @@ describe('a comparison', () => {
     expect(notes.join()).not.toContain('secret');
   });
 
+  it('sets a machine’s memory against another’s, and not against a job’s', () => {
+    const machine = [made({ job: null, command: null, exit: null, wallSeconds: null })];
+    const peakBefore = (after: NamedArchive[]) =>
+      gated(machine, after).measures.peakMemoryBytes.before;
+    expect([peakBefore(machine)?.mean, peakBefore(timed(1))]).toEqual([2 ** 33, null]);
+  });
+
   it('claims nothing from one run a side', () => {
     expect(gated(timed(2), timed(1))).toMatchObject({
       headline: '2.0× faster, from 1 run a side: too few to rule out noise',
@@ -168,7 +178,7 @@ describe('a comparison', () => {
   });
 });
 
-describe('the gate', () => {
+describe('the gate', { timeout: 60_000 }, () => {
   it.each([
     [around(11.5), true, '15% slower by wall time, beyond both the 5% allowed and the noise.'],
     [[10.4, 10.41, 10.39, 10.4], false, '4% slower by wall time, within the 5% allowed.'],

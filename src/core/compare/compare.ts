@@ -13,8 +13,10 @@ import { notesOn } from './notes';
 import { estimateOf, ratioOf } from './statistics';
 import {
   counting,
+  eachSide,
   SIDES,
   trialsOf,
+  withLikePeaks,
   withoutStraggler,
   type NamedArchive,
   type Sides,
@@ -112,11 +114,9 @@ export function compareArchives(
   files: Sides<NamedArchive[]>,
   allowedSlowdown?: number,
 ): Comparison {
-  const all = { before: trialsOf(files.before), after: trialsOf(files.after) };
+  const all = withLikePeaks(eachSide(files, trialsOf));
   const basis = basisOf(all);
-  const sides = basis
-    ? { before: withoutStraggler(all.before, basis), after: withoutStraggler(all.after, basis) }
-    : all;
+  const sides = basis ? eachSide(all, (trials) => withoutStraggler(trials, basis)) : all;
   const measures = Object.fromEntries(
     MEASURES.map((measure) => [measure, compareMeasure(sides, measure)]),
   ) as Measures;
@@ -130,8 +130,7 @@ export function compareArchives(
     format: 1,
     headline: headlineOf(sides, basis, measures),
     ...result,
-    before: sideOf(sides.before),
-    after: sideOf(sides.after),
+    ...eachSide(sides, sideOf),
     gate: allowedSlowdown === undefined ? null : gateOf(result, sides, allowedSlowdown),
     notes: notesOn(sides, result),
   };

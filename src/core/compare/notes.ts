@@ -23,7 +23,14 @@ function some(names: string[]): string {
   return distinct.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-const named = (trials: Trial[]): string => some(trials.map(({ name }) => name));
+function named(trials: Trial[]): string {
+  return some(
+    trials.map(({ name, file }) => {
+      const runs = new Set(trials.filter((other) => other.file === file).map(({ run }) => run));
+      return runs.size > 1 ? `${runs.size} runs of ${file}` : name;
+    }),
+  );
+}
 
 const leftOut: Note = (sides, { basis }) =>
   SIDES.flatMap((side) =>
@@ -119,12 +126,12 @@ const machines: Note = ({ before, after }) => {
   ];
 };
 
-const wholeMachine: Note = ({ before, after }) => {
-  const trials = counting([...before, ...after]).filter(({ report }) => report && !report.job);
-  return [
-    trials.length > 0 &&
-      `With no job in ${named(trials)}, the peaks there are the whole machine’s.`,
-  ];
+const wholeMachine: Note = (sides) => {
+  const trials = allCounting(sides).filter(({ report }) => report && !report.job);
+  const peaks = allCounting(sides).some(({ report }) => report?.job)
+    ? 'left out'
+    : 'the whole machine’s';
+  return [trials.length > 0 && `With no job in ${named(trials)}, the peaks there are ${peaks}.`];
 };
 
 /** Commands are not quoted, as a comparison is made to be passed around. */

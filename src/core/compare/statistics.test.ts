@@ -69,7 +69,7 @@ describe('estimates', () => {
   });
 });
 
-describe('over many simulated comparisons', () => {
+describe('over many simulated comparisons', { timeout: 60_000 }, () => {
   it.each([
     [5, 5, 0.01, 0.01],
     [5, 5, 0.05, 0.05],

@@ -1,5 +1,6 @@
 import type { Basis, ComparedRun } from '../../shared/comparison';
 import type { Contents, Run } from '../../shared/contents';
+import { ALL_TIME } from '../../shared/frame';
 import type { Report } from '../../shared/report';
 import type { Archive } from '../archive/archive';
 import { buildReport } from '../report';
@@ -27,6 +28,13 @@ export interface Trial extends ComparedRun {
 export const SIDES = ['before', 'after'] as const;
 export type Sides<Each> = Record<(typeof SIDES)[number], Each>;
 
+export function eachSide<From, To>(
+  { before, after }: Sides<From>,
+  change: (side: From) => To,
+): Sides<To> {
+  return { before: change(before), after: change(after) };
+}
+
 export const counting = (trials: Trial[]): Trial[] =>
   trials.filter(({ standing }) => standing === 'counts');
 
@@ -37,7 +45,12 @@ function measure(
 ): Pick<Trial, 'figures' | 'report'> {
   if (!span) return { report: null, figures: { ...NO_FIGURES, wallSeconds } };
   const { recording, machine, health } = archive.read(span);
-  const report = buildReport(recording, span, { machine, health, times });
+  // A very short job ends before its first sample, and only its end says that there was one.
+  const end = recording
+    .eventsIn(ALL_TIME)
+    .find((event) => event.kind === 'end' && event.wallSeconds === wallSeconds);
+  const life = { ...span, from: Math.min(span.from, end?.time ?? Infinity) };
+  const report = buildReport(recording, life, { machine, health, times });
   return { report, figures: { wallSeconds, ...figuresOf(recording, span, report) } };
 }
 
@@ -92,5 +105,16 @@ export function withoutStraggler(trials: Trial[], basis: Basis): Trial[] {
     trial === straggler
       ? { ...trial, standing: 'straggler', excluded: 'it was far slower than the others' }
       : trial,
+  );
+}
+
+/** A whole machine's peaks can be set against another's, and never against a job's. */
+export function withLikePeaks(sides: Sides<Trial[]>): Sides<Trial[]> {
+  if (!counting([...sides.before, ...sides.after]).some(({ report }) => report?.job)) return sides;
+  const unknown = { peakMemoryBytes: null, peakGpuMemoryBytes: null };
+  return eachSide(sides, (trials) =>
+    trials.map((trial) =>
+      trial.report?.job ? trial : { ...trial, figures: { ...trial.figures, ...unknown } },
+    ),
   );
 }

@@ -30,8 +30,8 @@ export interface Relay {
   start(tap: OutputTap): Promise<RunningJob>;
   /** The first signal that has asked us to end, whatever the job made of it. */
   stopSignal(): NodeJS.Signals | undefined;
-  /** Comes before each further start. Resolves once the signals so far have had their effect. */
-  prepareAgain(): Promise<void>;
+  /** Comes before each start. Resolves once the signals so far have had their effect. */
+  prepare(): Promise<void>;
   /** No job will follow. */
   close(): void;
   /** Ends this process as a job ended. */
@@ -39,6 +39,8 @@ export interface Relay {
 }
 
 export type OpenRelay = (command: string[]) => Relay;
+
+export const CANNOT_RUN_STATUS = 126;
 
 /** The command could not be started. The status is a shell's. */
 export class StartError extends Error {
@@ -51,6 +53,6 @@ export class StartError extends Error {
         ? `The command ${name} was not found. Check its spelling, your PATH and, for a script, its #! line.`
         : `The command ${name} cannot be run (${code}). Name a program that you may execute, or put its interpreter in front.`,
     );
-    this.status = code === 'ENOENT' ? 127 : 126;
+    this.status = code === 'ENOENT' ? 127 : CANNOT_RUN_STATUS;
   }
 }

@@ -81,7 +81,7 @@ export const openPortableRelay: OpenRelay = (command) => {
   return {
     start: (tap) => start(command, tap),
     stopSignal: () => stopSignal,
-    prepareAgain: () => nextTurn(),
+    prepare: () => nextTurn(),
     close() {},
     exitLike: ({ status }) => process.exit(status),
   };

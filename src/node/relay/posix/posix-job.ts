@@ -61,7 +61,7 @@ export const openPosixRelay: OpenRelay = (command) => {
   return {
     start,
     stopSignal: () => signals.stopSignal(),
-    prepareAgain() {
+    prepare() {
       rewindInput();
       return signals.catchUp();
     },
