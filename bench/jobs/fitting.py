@@ -2,7 +2,7 @@
 
 import sys
 
-STEPS = 40
+STEPS = 60
 RATE = 0.5
 
 
