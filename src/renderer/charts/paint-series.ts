@@ -1,6 +1,6 @@
 import type { Recording, Sample } from '../../core/recording/recording';
 import type { TimeRange } from '../../shared/frame';
-import { colour } from './palette';
+import { colour, type Token } from './palette';
 import { ceilingOf } from './ceiling';
 import { runsOf, type Series } from './series';
 
@@ -22,7 +22,8 @@ export interface Plot {
   limitRange?: TimeRange | null;
 }
 
-export interface Layer extends Pick<Series, 'tone' | 'mark'> {
+export interface Layer extends Pick<Series, 'mark'> {
+  tone: Token;
   runs: Sample[][];
   /** Where runs are overlaid, each is a faint line and their mean a bold one. */
   weight?: 'faint' | 'bold';
@@ -33,6 +34,7 @@ const PIXELS_PER_POINT = 3;
 const AREA_OPACITY = 0.22;
 const GREY_AREA_OPACITY = 0.14;
 const EXTREMES_OPACITY = 0.35;
+const GREY_EXTREMES_OPACITY = 0.5;
 const FAINT_OPACITY = 0.35;
 /** A sample wider than this many lines is drawn as the level that it held, with a dot. */
 const LINES_PER_LONE_SAMPLE = 24;
@@ -116,11 +118,11 @@ export function paintLayers(
     }
     if (run.some((point) => point.max > point.min)) {
       context.beginPath();
-      context.moveTo(x(first.start), y(first.mean));
-      context.lineTo(x(first.start), y(first.max));
+      context.moveTo(x(first.start), y(first.max));
       for (const point of run) context.lineTo(x(point.end), y(point.max));
       for (const point of run.toReversed()) context.lineTo(x(point.end), y(point.min));
-      context.globalAlpha = EXTREMES_OPACITY * opacity;
+      context.lineTo(x(first.start), y(first.min));
+      context.globalAlpha = (tone === 'rest' ? GREY_EXTREMES_OPACITY : EXTREMES_OPACITY) * opacity;
       context.fill();
     }
     traceMeans(run, first);

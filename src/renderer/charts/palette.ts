@@ -1,8 +1,8 @@
 import type { Tone } from '../resources';
 
-type Token = Tone | 'text' | 'text-quiet' | 'grid' | 'stall' | 'lost' | 'focus';
+export type Token = Tone | 'text' | 'text-quiet' | 'grid' | 'stall' | 'lost' | 'focus';
 
-export const darkTheme = matchMedia('(prefers-color-scheme: dark)');
+export const darkTheme = matchMedia('screen and (prefers-color-scheme: dark)');
 
 const colours = new Map<Token, string>();
 darkTheme.addEventListener('change', () => colours.clear());

@@ -24,19 +24,13 @@ const SHARES_BY_KEY: Partial<Record<string, number>> = {
   End: 1,
 };
 
-export function LineKey({ side, tone }: { side: SideId; tone: Tone }) {
-  return (
-    <span
-      className={styles.lineKey}
-      data-line={side}
-      data-resource={side === 'after' ? tone : 'rest'}
-    />
-  );
+export function LineKey({ side, tone }: { side: SideId; tone?: Tone }) {
+  return <span className={styles.lineKey} data-line={side} data-resource={tone} />;
 }
 
 function layersOf({ tone, sides }: Lane): Layer[] {
   const looks = {
-    before: { tone: 'rest', mark: 'dashed' },
+    before: { tone: 'text-quiet', mark: 'dashed' },
     after: { tone, mark: 'area' },
   } as const;
   return [
@@ -109,7 +103,7 @@ function Readout({ lane: { id, title, tone, sides } }: { lane: Lane }) {
   );
 }
 
-export function OverlayChart({ lane, timeLabels }: { lane: Lane; timeLabels: boolean }) {
+export function OverlayChart({ lane }: { lane: Lane }) {
   const ceiling = useMemo(() => ceilingOf(lane), [lane]);
   const { ref, size } = useCanvas(
     useCallback<Paint>(
@@ -126,9 +120,9 @@ export function OverlayChart({ lane, timeLabels }: { lane: Lane; timeLabels: boo
       <h3>
         {lane.title} {unmeasured && <small>not measured {unmeasured}</small>}
       </h3>
-      <div className={chart.chart} data-time-labels={timeLabels} data-chart={lane.title}>
+      <div className={chart.chart} data-time-labels data-chart={lane.title}>
         <div className={chart.plot}>
-          {size && <TimeAxis size={size} labelled={timeLabels} />}
+          {size && <TimeAxis size={size} labelled />}
           {size && <Axes size={size} ceiling={ceiling} unit={describeMetric(lane.id).unit} />}
           <canvas ref={ref} className={chart.canvas} aria-hidden />
           <Readout lane={lane} />

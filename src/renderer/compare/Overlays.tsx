@@ -67,8 +67,8 @@ function Charts({ lanes, lengthMs, partial }: Charted) {
     return <p className={styles.waiting}>No run that counts has timed samples.</p>;
   return (
     <SceneContext value={elapsed}>
-      {lanes.map((lane, index) => (
-        <OverlayChart key={lane.id} lane={lane} timeLabels={index === lanes.length - 1} />
+      {lanes.map((lane) => (
+        <OverlayChart key={lane.id} lane={lane} />
       ))}
       {partial && (
         <p className={panels.quiet}>The first {MOST_RUNS} runs of each side are drawn.</p>
@@ -91,7 +91,7 @@ export function Overlays({ comparison, sides }: Props) {
         <p className={styles.legend}>
           {SIDE_IDS.map((side) => (
             <span key={side}>
-              <LineKey side={side} tone="rest" />
+              <LineKey side={side} />
               {SIDE_LABELS[side]}
             </span>
           ))}

@@ -3,7 +3,7 @@ import { flushSync } from 'react-dom';
 import type { Listed } from '../../shared/library';
 import { Button } from '../controls/Button';
 import controls from '../controls/controls.module.css';
-import { formatWhen, nameOf, startOf } from '../recordings/describe';
+import { commandOf, formatWhen, nameOf, startOf } from '../recordings/describe';
 import { useListing } from '../recordings/listing';
 import { openOne } from '../recordings/opening';
 import { focusTable } from '../recordings/table-state';
@@ -29,6 +29,7 @@ function Side({ side, sides }: { side: SideId; sides: Chosen }) {
     >
       <SideKey side={side} />
       <b>{nameOf(first)}</b>
+      <code data-private>{commandOf(first)}</code>
       <small>
         {others.length > 0 ? `and ${others.length} more` : start !== null && formatWhen(start, now)}
       </small>

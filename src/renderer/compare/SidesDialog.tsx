@@ -2,7 +2,14 @@ import { useState } from 'react';
 import { Button } from '../controls/Button';
 import { Dialog } from '../controls/Dialog';
 import { Segmented } from '../controls/Segmented';
-import { contentsOf, counted, formatWhen, nameOf, startOf } from '../recordings/describe';
+import {
+  commandOf,
+  contentsOf,
+  counted,
+  formatWhen,
+  nameOf,
+  startOf,
+} from '../recordings/describe';
 import forms from '../recordings/forms.module.css';
 import { useListing } from '../recordings/listing';
 import {
@@ -49,6 +56,7 @@ export function SidesDialog({ draft }: { draft: Chosen }) {
               <p>
                 <b>{nameOf(listed)}</b>
                 <small>{start === null ? runs : `${formatWhen(start, now)} · ${runs}`}</small>
+                <code title={commandOf(listed) ?? undefined}>{commandOf(listed)}</code>
               </p>
               <Segmented
                 label={`Side of ${nameOf(listed)}`}

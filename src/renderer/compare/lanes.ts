@@ -1,3 +1,4 @@
+import { mean, median } from 'simple-statistics';
 import { downsample } from '../../core/recording/downsample';
 import type { Recording, Sample } from '../../core/recording/recording';
 import type { TimeRange } from '../../shared/frame';
@@ -10,11 +11,15 @@ export const POINTS_ACROSS = 240;
 
 /** Each chart's metrics and their titles. The job's own figure is preferred to the machine's. */
 const CANDIDATES: { tone: Resource; titles: Partial<Record<MetricId, string>> }[] = [
-  { tone: 'network', titles: { 'job.steps': 'Steps per second' } },
+  { tone: 'cpu', titles: { 'job.steps': 'Steps per second' } },
   { tone: 'cpu', titles: { 'job.cpu': 'CPU', 'cpu.busy': 'CPU, whole machine' } },
   { tone: 'gpu', titles: { 'job.gpuBusy': 'GPU', 'gpu.busy': 'GPU, whole machine' } },
   { tone: 'memory', titles: { 'job.mem': 'Memory', 'mem.used': 'Memory, whole machine' } },
   { tone: 'disk', titles: { 'job.read': 'Disk reads', 'disk.read': 'Disk reads, whole machine' } },
+  {
+    tone: 'disk',
+    titles: { 'job.write': 'Disk writes', 'disk.write': 'Disk writes, whole machine' },
+  },
 ];
 
 const idsOf = ({ titles }: (typeof CANDIDATES)[number]) => Object.keys(titles) as MetricId[];
@@ -43,27 +48,30 @@ export function tracesOf(recording: Recording, range: TimeRange): RunTraces {
 
 export function valueAt(trace: Trace, time: number): number | null {
   const covers = ({ start, end }: Sample) => start <= time && time <= end;
-  return trace.flat().find(covers)?.mean ?? null;
+  const stretch = trace.find((samples) => (samples.at(-1)?.end ?? 0) >= time);
+  return stretch?.find(covers)?.mean ?? null;
 }
 
-/** The mean of the runs that are known at each time, in steps of the longest run's samples. */
+/** The mean of the runs that are known at each time, in steps as long as a usual sample. */
 export function meanTrace(runs: Trace[]): Trace {
-  const endOf = (trace: Trace) => trace.at(-1)?.at(-1)?.end ?? 0;
-  const [longest = []] = runs.toSorted((a, b) => endOf(b) - endOf(a));
-  // Where the longest run has a gap, the others' samples set the steps.
-  const steps = runs.reduce((taken, run) => {
-    const overlaps = (sample: Sample) =>
-      taken.some(({ start, end }) => start < sample.end && sample.start < end);
-    return [...taken, ...run.flat().filter((sample) => !overlaps(sample))];
-  }, longest.flat());
-  const mean: Trace = [];
-  for (const step of steps.sort((a, b) => a.start - b.start)) {
-    const known = runs.flatMap((run) => valueAt(run, (step.start + step.end) / 2) ?? []);
-    const value = known.reduce((sum, one) => sum + one, 0) / known.length;
-    if (mean.at(-1)?.at(-1)?.end !== step.start) mean.push([]);
-    mean.at(-1)?.push({ ...step, mean: value, min: value, max: value });
+  const samples = runs.flat(2);
+  if (runs.length < 2 || samples.length === 0) return runs[0] ?? [];
+  const lastMs = samples.reduce((latest, { end }) => Math.max(latest, end), 0);
+  const stepMs = Math.max(
+    lastMs / POINTS_ACROSS,
+    median(samples.map(({ start, end }) => end - start)),
+  );
+  const steps = Math.ceil(lastMs / stepMs);
+  const trace: Trace = [];
+  for (let step = 0; step < steps; step++) {
+    const [start, end] = [step * stepMs, Math.min(lastMs, (step + 1) * stepMs)];
+    const known = runs.flatMap((run) => valueAt(run, (start + end) / 2) ?? []);
+    if (known.length === 0) continue;
+    const value = mean(known);
+    if (trace.at(-1)?.at(-1)?.end !== start) trace.push([]);
+    trace.at(-1)?.push({ start, end, mean: value, min: value, max: value, knownMs: end - start });
   }
-  return mean;
+  return trace;
 }
 
 /** A chart for each figure that a run has. Both sides are drawn from the same metric. */

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { Listed } from '../../shared/library';
-import { startOf } from '../recordings/describe';
+import { commandOf, startOf } from '../recordings/describe';
 
 export const SIDE_LABELS = { before: 'Before', after: 'After' };
 export type SideId = keyof typeof SIDE_LABELS;
@@ -20,9 +20,16 @@ export function oldestFirst(recordings: Listed[]): Listed[] {
   return recordings.toSorted((a, b) => (startOf(a) ?? 0) - (startOf(b) ?? 0));
 }
 
-/** A change takes time to make, so the likeliest place for it is the longest wait between two starts. */
+/**
+ * Two commands are two sides. Otherwise, since a change takes time to make, its likeliest place is
+ * the longest wait between two starts.
+ */
 export function likelySides(recordings: Listed[]): Chosen {
   const sorted = oldestFirst(recordings);
+  const commands = [...new Set(sorted.map(commandOf))];
+  const running = (index: number) =>
+    sorted.filter((listed) => commandOf(listed) === commands[index]);
+  if (commands.length === 2) return { before: running(0), after: running(1) };
   const starts = sorted.map((listed) => startOf(listed) ?? 0);
   const waits = starts.slice(1).map((start, index) => start - (starts[index] ?? 0));
   const split = waits.indexOf(Math.max(...waits)) + 1;

@@ -32,6 +32,13 @@ function useFilesOverWindow(): boolean {
     });
     return () => listening.abort();
   }, []);
+  // A drag whose source has gone ends without a word. The pointer moves only when there is none.
+  useEffect(() => {
+    if (!over) return;
+    const end = () => setOver(false);
+    window.addEventListener('pointermove', end);
+    return () => window.removeEventListener('pointermove', end);
+  }, [over]);
   return over;
 }
 

@@ -42,7 +42,7 @@ function Recordings() {
       <HistoryCard />
       <section className={styles.list} aria-label="Saved and opened recordings">
         <div>
-          <Toolbar count={matching.length} selected={selection.length} actions={actions} />
+          <Toolbar count={matching.length} selection={selection} actions={actions} />
           {fault && (
             <p className={styles.fault} role="alert" data-private>
               {fault}

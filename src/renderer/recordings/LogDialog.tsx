@@ -125,7 +125,7 @@ export default function LogDialog({ log }: { log: Listed }) {
               value={seconds}
               onChange={({ target }) => setAnswer({ question, seconds: target.value })}
             />
-            <small>It has no times. This is what followed nvidia-smi’s -l or -d.</small>
+            <small>The log has no times. Leave this empty if you do not know.</small>
           </label>
         )}
         {refusal && (

@@ -84,6 +84,8 @@ function Figures({ listed, contents }: { listed: Listed; contents: Contents }) {
 }
 
 function Unreadable({ reason, asks }: { reason: string; asks: boolean }) {
+  // The folder would push the cause out of the row.
+  const brief = useListing(({ folder }) => (folder ? reason.replace(`${folder}/`, '') : reason));
   return (
     <div role="gridcell" data-column="reason" aria-colspan={FIGURE_COLUMNS}>
       <span className={styles.verdict} data-severity={asks ? 'notice' : 'serious'}>
@@ -91,7 +93,7 @@ function Unreadable({ reason, asks }: { reason: string; asks: boolean }) {
         {asks ? 'Open it to name its columns' : 'Cannot be read'}
       </span>
       <span className={styles.second} title={reason} data-private>
-        {reason}
+        {brief}
       </span>
     </div>
   );
@@ -147,7 +149,6 @@ export function RecordingRow({ listed, index, style, onPoint }: Props) {
           <>
             <span className={styles.first}>
               <b title={fileName}>{name}</b>
-              {place === 'sample' && <span className={styles.badge}>Sample</span>}
               {shown && <span className={styles.badge}>On show</span>}
             </span>
             {detail && (

@@ -3,6 +3,7 @@ import {
   FolderOpen,
   FolderSearch,
   GitCompareArrows,
+  ListX,
   Pencil,
   Search,
   Trash2,
@@ -11,6 +12,7 @@ import {
 import type { KeyboardEvent } from 'react';
 import { flushSync } from 'react-dom';
 import { format } from '../../shared/format';
+import type { Listed } from '../../shared/library';
 import { Button } from '../controls/Button';
 import type { Actions } from './actions';
 import { counted } from './describe';
@@ -48,8 +50,9 @@ function hintOf(count: number, selected: number): string {
   return selected === 1 ? 'Tick another to compare' : counted(count, 'recording');
 }
 
-export function Toolbar(props: { count: number; selected: number; actions: Actions }) {
-  const { count, selected, actions } = props;
+export function Toolbar(props: { count: number; selection: Listed[]; actions: Actions }) {
+  const { count, selection, actions } = props;
+  const unlists = actions.remove && !selection.some(({ place }) => place === 'saved');
   const filter = useTable((table) => table.filter);
   return (
     <div className={styles.toolbar}>
@@ -67,12 +70,17 @@ export function Toolbar(props: { count: number; selected: number; actions: Actio
         />
         <kbd aria-hidden>/</kbd>
       </label>
-      <p className={styles.count}>{hintOf(count, selected)}</p>
+      <p className={styles.count}>{hintOf(count, selection.length)}</p>
       <div className={styles.tools}>
         {actions.adjust && <Tool label="Read as…" Icon={Columns3} run={actions.adjust} />}
         <Tool label="Rename" keys="F2" Icon={Pencil} run={actions.name} />
         <Tool label="Show in folder" Icon={FolderSearch} run={actions.reveal} />
-        <Tool label="Delete" keys="Delete" Icon={Trash2} run={actions.remove} />
+        <Tool
+          label={unlists ? 'Remove' : 'Delete'}
+          keys="Delete"
+          Icon={unlists ? ListX : Trash2}
+          run={actions.remove}
+        />
       </div>
       <span className={forms.primary}>
         <Button

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { RecordingId } from '../../shared/library';
+import { compareSides } from '../compare/sides';
 
 interface Table {
   filter: string;
@@ -29,7 +30,9 @@ export function select(ids: RecordingId[]): void {
   useTable.setState({ selected: new Set(ids) });
 }
 
+/** Selects these in the list, whatever filter or comparison hid it. */
 export function reveal(ids: RecordingId[]): void {
+  compareSides(null);
   const [first = null] = ids;
   useTable.setState({ filter: '', selected: new Set(ids), cursor: first, anchor: first });
 }
