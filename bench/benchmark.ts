@@ -14,6 +14,7 @@ export interface Settings {
   turns: number;
   /** Of two comparisons of a job with itself, and one with a slower job. */
   rounds: number;
+  series?: boolean;
   /** A running job for the visible app to follow, in place of its own pick. */
   pid?: number;
 }

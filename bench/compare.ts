@@ -1,18 +1,21 @@
-// Each round records five series in a row: A, B, C and D of one job, then S with 15% more work in
-// each step. A against B and C against D are the comparisons of the job with itself, and share no
-// run. D against S is the slowdown, so D serves once in each of the two counts.
+// Each round records five sides: A, B, C and D of one job, and S with 15% more work in each step.
+// A against B and C against D are the comparisons of the job with itself, and share no run. D against
+// S is the slowdown, so D serves once in each of the two counts. The sides take turns, as in the CI
+// recipe; with --series each is one `run --repeat`, which a machine's drift can set apart.
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { max, median, min } from 'simple-statistics';
 import { DIST, ROOT } from '../scripts/paths.mjs';
 import { CACHE_DIR } from '../src/cli/electron-runtime.mjs';
 import { comparisonSchema, type Comparison } from '../src/shared/comparison';
 import type { Benchmark } from './benchmark';
+import { python } from './python-job';
 
 const RUNS = 5;
 const BATCH = 100_000;
 const SLOWDOWN = 1.15;
+const WORK = { a: 1, b: 1, c: 1, d: 1, s: SLOWDOWN };
 const MOST_FALSE = 2 / 40;
 const LEAST_CAUGHT = 18 / 20;
 /** One comparison a line, with every run's figures. */
@@ -26,10 +29,17 @@ function stallwatch(args: string[], statuses: number[]): { stdout: string; statu
   throw new Error(`stallwatch ${args[0]} failed: ${result.stderr.trim().split('\n').at(-1)}`);
 }
 
-function recordSeries(path: string, batch: number): string {
-  const job = ['python3', join(ROOT, 'bench/jobs/fitting.py'), String(Math.round(batch))];
-  stallwatch(['run', '--repeat', String(RUNS), '--out', path, '--', ...job], [0]);
-  return path;
+function recordRound(folder: string, repeat: number): Record<keyof typeof WORK, string[]> {
+  const files = { a: [], b: [], c: [], d: [], s: [] } as ReturnType<typeof recordRound>;
+  for (let turn = 0; turn < RUNS / repeat; turn++) {
+    for (const side of Object.keys(WORK) as (keyof typeof WORK)[]) {
+      const path = join(folder, `${side}-${turn}.stall`);
+      const job = [python(), join(ROOT, 'bench/jobs/fitting.py'), (BATCH * WORK[side]).toFixed(0)];
+      stallwatch(['run', '--repeat', String(repeat), '--out', path, '--', ...job], [0]);
+      files[side].push(path);
+    }
+  }
+  return files;
 }
 
 interface Judged {
@@ -37,8 +47,8 @@ interface Judged {
   failed: boolean;
 }
 
-function gate(kind: 'same' | 'slower', before: string, after: string): Judged {
-  const sides = ['--before', before, '--after', after];
+function gate(kind: 'same' | 'slower', before: string[], after: string[]): Judged {
+  const sides = ['--before', ...before, '--after', ...after];
   const { stdout, status } = stallwatch(
     ['compare', ...sides, '--fail-if-slower', '5%', '--json', '-'],
     [0, 1],
@@ -61,7 +71,7 @@ function describeNoise(same: Judged[], slower: Judged[]): string[] {
     .flatMap(({ before, after }) => [before, after])
     .map((estimate) => (estimate?.deviation ?? NaN) / (estimate?.mean ?? NaN));
   return [
-    `Standard deviation of the runs of one series: ${range(spreads)}`,
+    `Standard deviation of the runs of one side: ${range(spreads)}`,
     `Slowdown measured where there is none: ${range(slowdowns(same))}`,
     `Slowdown measured for ${percent(SLOWDOWN - 1)} more work: ${range(slowdowns(slower))}`,
     `Every run’s figures: ${LOG}`,
@@ -69,17 +79,17 @@ function describeNoise(same: Judged[], slower: Judged[]): string[] {
 }
 
 /** How often `compare --fail-if-slower 5%` is wrong about a real job on this machine. */
-export const compare: Benchmark = async (stage, { rounds }) => {
+export const compare: Benchmark = async (stage, { rounds, series }) => {
   writeFileSync(LOG, '');
   const same: Judged[] = [];
   const slower: Judged[] = [];
   for (let round = 0; round < rounds; round++) {
-    const series = (name: string, batch = BATCH): string =>
-      recordSeries(join(stage.dir, `${round}-${name}.stall`), batch);
-    const [a, b, c, d] = [series('a'), series('b'), series('c'), series('d')];
-    const slow = series('s', BATCH * SLOWDOWN);
+    const { a, b, c, d, s } = recordRound(
+      mkdtempSync(join(stage.dir, 'round-')),
+      series ? RUNS : 1,
+    );
     same.push(gate('same', a, b), gate('same', c, d));
-    slower.push(gate('slower', d, slow));
+    slower.push(gate('slower', d, s));
     // Lets a Ctrl-C be heard.
     await new Promise(setImmediate);
   }
@@ -88,15 +98,16 @@ export const compare: Benchmark = async (stage, { rounds }) => {
   const [falsely, caught] = [same, slower].map(
     (all) => all.filter(({ failed }) => failed).length,
   ) as [number, number];
+  const what = `compare, ${series ? 'in series' : 'by turns'}`;
   return [
     {
-      what: 'compare: false regressions of a job against itself',
+      what: `${what}: false regressions of a job against itself`,
       figure: `${falsely} of ${same.length}`,
       target: '≤ 2 of 40',
       met: falsely / same.length <= MOST_FALSE,
     },
     {
-      what: `compare: a 15% slowdown caught, ${RUNS} runs a side`,
+      what: `${what}: a 15% slowdown caught, ${RUNS} runs a side`,
       figure: `${caught} of ${slower.length}`,
       target: '≥ 18 of 20',
       met: caught / slower.length >= LEAST_CAUGHT,

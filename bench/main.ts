@@ -86,6 +86,7 @@ await program
   .option('--pairs <n>', 'pairs of jobs that `slowdown` compares', positive, 12)
   .option('--turns <n>', 'turns that each of those jobs takes', positive, 6)
   .option('--rounds <n>', 'rounds of `compare`, each of three comparisons', positive, 20)
+  .option('--series', 'have `compare` record each side whole, and not by turns')
   .option('--minutes <n>', 'length of the soak', positive, 30)
   .option('--hours <n>', 'length of the file that `recording` makes up', positive, 24)
   .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)
