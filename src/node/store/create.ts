@@ -2,7 +2,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import fs from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { version } from '../../../package.json';
+import manifest from '../../../package.json' with { type: 'json' };
 import { maskArguments } from '../../core/privacy/mask';
 import { writeAbout } from './about';
 import { changeRecordingFile } from './open';
@@ -63,7 +63,7 @@ export function createWith<Value>(path: string, fill: (sql: Statements) => Value
 /** Gives the new run's id. */
 export function addRun(sql: Statements, command?: string[] | null): number {
   const masked = command ? JSON.stringify(maskArguments(command)) : null;
-  return sql.run('INSERT INTO runs (version, command) VALUES (?, ?)', version, masked);
+  return sql.run('INSERT INTO runs (version, command) VALUES (?, ?)', manifest.version, masked);
 }
 
 function startRun(sql: Statements, command?: string[]): number {
