@@ -114,6 +114,17 @@ describe('a file', () => {
     db.close();
   });
 
+  it.skipIf(process.platform !== 'linux')(
+    'is not kept open by a writing or a reading that is over',
+    () => {
+      const folder = scratchFolder();
+      const path = writeEntries(join(folder, 'what? 100% #1.stall'), largeMachine(10));
+      expect(read(path).recording.rowsIn(ALL_TIME)).toHaveLength(10);
+      const open = spawnSync('ls', ['-l', `/proc/${process.pid}/fd`], { encoding: 'utf8' }).stdout;
+      expect([open.includes('->'), open.includes(folder)]).toEqual([true, false]);
+    },
+  );
+
   it('takes under 1.5 bytes a value on 64 cores and 8 GPUs, and keeps every process sample', () => {
     const entries = [...largeMachine(1200)];
     const path = store(entries, 50);

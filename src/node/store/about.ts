@@ -11,7 +11,7 @@ export function readAbout(sql: Statements): Partial<Record<Name, string>> {
 
 /** An empty value takes the entry away. */
 export function writeAbout(sql: Statements, name: Name, value: string): void {
-  sql.run(`CREATE TABLE IF NOT EXISTS about
+  sql.run(`CREATE TABLE IF NOT EXISTS file.about
     (id INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL) STRICT`);
   sql.run('DELETE FROM about WHERE name = ?', name);
   if (value) sql.run('INSERT INTO about (name, value) VALUES (?, ?)', name, value);

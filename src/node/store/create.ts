@@ -1,4 +1,3 @@
-import { DatabaseSync } from '@photostructure/sqlite';
 import fs from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -8,31 +7,30 @@ import { writeAbout } from './about';
 import { changeRecordingFile } from './open';
 import { draftBeside, publish, recordingName, recordingsFolder } from './paths';
 import type { Destination } from './protocol';
-import { closeDatabase, initialise, type Database } from './schema';
+import { initialise } from './schema';
 import { Statements } from './statements';
 
 /** A new recording, made aside so that a kill leaves no half-made one under its name. */
 export class Draft {
-  readonly sql: Statements;
-  private readonly db: Database;
+  readonly sql = new Statements();
   private readonly draft: string;
 
   constructor(private readonly path: string) {
     this.draft = draftBeside(path);
     fs.writeFileSync(this.draft, '', { flag: 'wx', mode: 0o600 });
-    this.db = new DatabaseSync(this.draft);
-    this.sql = new Statements(this.db);
     process.once('exit', this.dispose);
   }
 
   /** Comes first. */
   begin(): void {
-    initialise(this.db);
+    this.sql.attach(this.draft, 'rw');
+    initialise(this.sql);
   }
 
   /** Fails with EEXIST rather than replace anything. With `sync`, waits until it is on the disk. */
   publish({ sync = false } = {}): void {
-    this.db.exec('PRAGMA incremental_vacuum; COMMIT');
+    this.sql.exec('PRAGMA file.incremental_vacuum; COMMIT');
+    this.sql.detach();
     if (sync) fs.appendFileSync(this.draft, '', { flush: true });
     publish(this.draft, this.path);
     // SQLite would play the journal of an earlier file with this name back into ours.
@@ -42,7 +40,7 @@ export class Draft {
   /** Comes last, whatever happened. */
   readonly dispose = (): void => {
     process.off('exit', this.dispose);
-    closeDatabase(this.db);
+    this.sql.detach();
     fs.rmSync(this.draft, { force: true });
   };
 }

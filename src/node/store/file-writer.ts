@@ -1,8 +1,6 @@
-import { DatabaseSync } from '@photostructure/sqlite';
 import { inodeOf } from './create';
 import type { Destination, Entry } from './protocol';
 import { RunWriter } from './run-writer';
-import type { Database } from './schema';
 import { Statements } from './statements';
 
 /** Waiting for one reader shuts out the next, so it is better to try again later. */
@@ -10,7 +8,7 @@ const BUSY_TIMEOUT_MS = 500;
 
 /** Writes entries to a recording, all or none at a time. It blocks, so it has a process of its own. */
 export class FileWriter {
-  private open: { db: Database; sql: Statements } | undefined;
+  private readonly sql = new Statements(BUSY_TIMEOUT_MS);
   private run: RunWriter | undefined;
 
   constructor(private readonly destination: Destination) {}
@@ -27,13 +25,12 @@ export class FileWriter {
   finish(): void {
     this.transact((run, sql) => {
       run().finish();
-      sql.exec('PRAGMA incremental_vacuum');
+      sql.exec('PRAGMA file.incremental_vacuum');
     });
   }
 
   close(): void {
-    this.open?.db.close();
-    this.open = undefined;
+    this.sql.detach();
   }
 
   /** To be called after changing the run behind its writer's back. */
@@ -43,21 +40,17 @@ export class FileWriter {
 
   transact<Value>(work: (run: () => RunWriter, sql: Statements) => Value): Value {
     if (!this.isInPlace) throw new Error('it was moved or deleted');
-    const { db, sql } = (this.open ??= this.connect());
+    const { sql } = this;
+    if (!sql.isAttached) sql.attach(this.destination.path, 'rw');
     try {
-      db.exec('BEGIN IMMEDIATE');
+      sql.exec('BEGIN IMMEDIATE');
       const value = work(() => (this.run ??= new RunWriter(sql, this.destination.run)), sql);
-      db.exec('COMMIT');
+      sql.exec('COMMIT');
       return value;
     } catch (error) {
       this.forget();
-      if (db.isTransaction) db.exec('ROLLBACK');
+      sql.rollBack();
       throw error;
     }
-  }
-
-  private connect(): { db: Database; sql: Statements } {
-    const db = new DatabaseSync(this.destination.path, { timeout: BUSY_TIMEOUT_MS });
-    return { db, sql: new Statements(db) };
   }
 }

@@ -1,4 +1,4 @@
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readAbout, writeAbout } from './about';
@@ -9,7 +9,7 @@ import { recordingName } from './paths';
 import type { Entry, HistoryDestination, WriteOutcome } from './protocol';
 import { prune } from './prune';
 import type { RunWriter } from './run-writer';
-import { closeDatabase, failedAs, FORMAT, isRolling, makeRolling, type Database } from './schema';
+import { failedAs, FORMAT, isRolling, makeRolling } from './schema';
 
 const RUN = 1;
 /** Two apps can have sampled the same seconds. More overlap than this means that the clock was set back. */
@@ -35,7 +35,7 @@ function afterHandover(entries: readonly Entry[], { savedUntil }: RunWriter): En
 
 /** Keeps the rolling history: one recording with one run, which each launch of the app continues. */
 export class HistoryWriter {
-  private lock: Database | undefined;
+  private lock: DatabaseSyncInstance | undefined;
   private file: FileWriter | undefined;
   private isTakingOver = true;
   /** Where a damaged file went, until its successor has taken a write. */
@@ -67,7 +67,7 @@ export class HistoryWriter {
 
   close(): void {
     this.closeFile();
-    if (this.lock) closeDatabase(this.lock);
+    this.lock?.close();
     this.lock = undefined;
   }
 
@@ -116,7 +116,7 @@ export class HistoryWriter {
     try {
       lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     } catch (error) {
-      closeDatabase(lock);
+      lock.close();
       if (failedAs(error, 'busy')) return false;
       throw error;
     }

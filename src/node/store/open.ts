@@ -1,23 +1,31 @@
-import { DatabaseSync } from '@photostructure/sqlite';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UsageError } from '../flags';
 import { describeFault } from './faults';
 import { checkHeader } from './header';
-import { closeDatabase, failedAs } from './schema';
+import { failedAs } from './schema';
 import { Statements } from './statements';
 
 const BUSY_TIMEOUT_MS = 5000;
 
-function inTransaction<Value>(path: string, readOnly: boolean, read: Read<Value>): Value {
-  const db = new DatabaseSync(path, { readOnly, timeout: BUSY_TIMEOUT_MS });
+let shared: Statements | undefined;
+
+function attached<Value>(path: string, mode: 'ro' | 'rw', work: Read<Value>): Value {
+  const sql = (shared ??= new Statements(BUSY_TIMEOUT_MS));
   try {
-    db.exec('BEGIN');
-    return read(new Statements(db));
+    sql.attach(path, mode);
+    return work(sql);
   } finally {
-    closeDatabase(db);
+    sql.detach();
   }
+}
+
+function inTransaction<Value>(path: string, mode: 'ro' | 'rw', read: Read<Value>): Value {
+  return attached(path, mode, (sql) => {
+    sql.exec('BEGIN');
+    return read(sql);
+  });
 }
 
 /** Differs whenever the file has changed. */
@@ -33,7 +41,7 @@ function writableCopyOf(path: string): string {
   const stamp = stampOf(path);
   const known = copies.get(stamp);
   if (known) return known;
-  const folder = fs.mkdtempSync(join(tmpdir(), 'stallwatch-'));
+  const folder = fs.mkdtempSync(resolve(tmpdir(), 'stallwatch-'));
   process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
   const copy = join(folder, 'copy');
   for (const suffix of ['', '-journal']) {
@@ -47,11 +55,11 @@ function writableCopyOf(path: string): string {
 /** A writer that was killed in mid-write leaves a journal, which only a writer may roll back. */
 function afterRollback<Value>(path: string, read: Read<Value>): Value {
   try {
-    return inTransaction(path, false, read);
+    return inTransaction(path, 'rw', read);
   } catch (error) {
     if (!failedAs(error, 'readOnly', 'cannotOpen', 'io')) throw error;
   }
-  return inTransaction(writableCopyOf(path), false, read);
+  return inTransaction(writableCopyOf(path), 'rw', read);
 }
 
 type Read<Value> = (sql: Statements) => Value;
@@ -60,10 +68,10 @@ type Read<Value> = (sql: Statements) => Value;
 export function withRecordingFile<Value>(name: string, read: Read<Value>): Value {
   try {
     checkHeader(name);
-    // SQLite gives names such as "file:x" a meaning, and keeps the journal beside a link's target.
+    // SQLite keeps the journal beside a link's target.
     const path = fs.realpathSync(name);
     try {
-      return inTransaction(path, true, read);
+      return inTransaction(path, 'ro', read);
     } catch (error) {
       if (!failedAs(error, 'readOnly', 'cannotOpen')) throw error;
       return afterRollback(path, read);
@@ -78,16 +86,13 @@ export function changeRecordingFile<Value>(name: string, change: Read<Value>): V
   try {
     checkHeader(name);
     fs.accessSync(name, fs.constants.W_OK);
-    const db = new DatabaseSync(fs.realpathSync(name), { timeout: BUSY_TIMEOUT_MS });
-    try {
+    return attached(fs.realpathSync(name), 'rw', (sql) => {
       // What is taken away must not linger in a file that is then passed on.
-      db.exec('PRAGMA secure_delete = ON; BEGIN IMMEDIATE');
-      const value = change(new Statements(db));
-      db.exec('COMMIT');
+      sql.exec('PRAGMA file.secure_delete = ON; BEGIN IMMEDIATE');
+      const value = change(sql);
+      sql.exec('COMMIT');
       return value;
-    } finally {
-      closeDatabase(db);
-    }
+    });
   } catch (error) {
     throw explained(error, name, 'change');
   }

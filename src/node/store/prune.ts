@@ -9,11 +9,12 @@ const MAX_STEP_BLOCKS = 1024;
 /** Named one by one, so that SQLite finds each level's old end in the index. */
 const LEVELS = Array.from({ length: TOP_LEVEL + 1 }, (_, level) => level).join();
 
-function usedBytes(sql: Statements): number {
-  return sql.one<{ bytes: number }>(
-    `SELECT (page_count - freelist_count) * page_size AS bytes
-     FROM pragma_page_count, pragma_freelist_count, pragma_page_size`,
-  ).bytes;
+/** Of the file, once it has given its free pages back to the disk. */
+function shrunkBytes(sql: Statements): number {
+  const figure = (name: string): number =>
+    sql.one<Record<string, number>>(`PRAGMA file.${name}`)[name] as number;
+  sql.exec('PRAGMA file.incremental_vacuum');
+  return figure('page_count') * figure('page_size');
 }
 
 /** The end of the oldest blocks that hold this much. The newest block is never among them. */
@@ -45,13 +46,13 @@ function deleteUntil(sql: Statements, run: number, time: number): void {
     sql.run(removal, run, time);
 }
 
-/** Takes one bounded step towards the cap, from the old end, and gives the space back to the disk. */
+/** Takes one bounded step towards the cap, from the old end. */
 export function prune(
   sql: Statements,
   run: number,
   capBytes: number,
 ): { pruned: boolean; more: boolean } {
-  const before = usedBytes(sql);
+  const before = shrunkBytes(sql);
   if (before <= capBytes) return { pruned: false, more: false };
   const slack = Math.min(SLACK.mostBytes, capBytes * SLACK.share);
   const goal = Math.max(capBytes - slack, before - MAX_STEP_BYTES);
@@ -61,8 +62,7 @@ export function prune(
     const time = endOfOldest(sql, run, (used - goal) / 2);
     if (time === null) break;
     deleteUntil(sql, run, time);
-    used = usedBytes(sql);
+    used = shrunkBytes(sql);
   }
-  sql.exec('PRAGMA incremental_vacuum');
   return { pruned: true, more: used > capBytes && used <= goal };
 }

@@ -1,12 +1,39 @@
-import type { DatabaseSyncInstance as Database } from '@photostructure/sqlite';
+import { DatabaseSync, type DatabaseSyncInstance as Database } from '@photostructure/sqlite';
 
 type Parameter = number | string | Uint8Array | null;
 
-/** Prepares each statement once. The caller names the shape of the rows, which STRICT tables keep. */
+/**
+ * Runs statements on one file at a time, and prepares each once. The caller names the shape of the
+ * rows, which STRICT tables keep.
+ *
+ * The file is attached, as the schema `file`, rather than opened. A connection that is closed keeps
+ * its file open until all its statements have been garbage-collected, and detaching does not.
+ */
 export class Statements {
+  isAttached = false;
+  private readonly db: Database;
   private readonly prepared = new Map<string, ReturnType<Database['prepare']>>();
 
-  constructor(private readonly db: Database) {}
+  constructor(busyTimeoutMs = 0) {
+    this.db = new DatabaseSync(':memory:', { timeout: busyTimeoutMs });
+  }
+
+  /** Takes the absolute path of a file that exists. */
+  attach(path: string, mode: 'ro' | 'rw'): void {
+    this.run('ATTACH ? AS file', `file:${path.replace(/[%?#]/g, encodeURIComponent)}?mode=${mode}`);
+    this.isAttached = true;
+  }
+
+  /** Whatever was not committed is undone. */
+  detach(): void {
+    this.rollBack();
+    if (this.isAttached) this.exec('DETACH file');
+    this.isAttached = false;
+  }
+
+  rollBack(): void {
+    if (this.db.isTransaction) this.exec('ROLLBACK');
+  }
 
   all<Shape>(text: string, ...parameters: Parameter[]): Shape[] {
     return this.prepare(text).all(...parameters) as Shape[];
@@ -25,7 +52,8 @@ export class Statements {
   /** Files of earlier releases lack the tables that were added since. */
   hasTable(name: string): boolean {
     return (
-      this.all("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", name).length > 0
+      this.all("SELECT 1 FROM file.sqlite_schema WHERE type = 'table' AND name = ?", name).length >
+      0
     );
   }
 
