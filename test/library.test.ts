@@ -115,8 +115,8 @@ function startLibrary({ capBytes = GIB } = {}) {
         feed({ frame: { time: START_MS + second * 1000, elapsedMs: 1000, values, job: JOB } });
       }
     },
-    async outline(id = HISTORY_ID) {
-      const outline = await library.outlineRecording({ id, range: ALL_TIME, maxRows: 1000 });
+    async outline(id = HISTORY_ID, range = ALL_TIME) {
+      const outline = await library.outlineRecording({ id, range, maxRows: 1000 });
       return new Recording(unpackHistory(valueOf(outline).history));
     },
   };
@@ -150,6 +150,7 @@ describe('recordings', () => {
     expect(await library.addPaths([join(link, 'good.stall')])).toEqual([named('good.stall')]);
     fs.rmSync(join(folder, 'good.stall'));
     expect(await list()).toHaveLength(3);
+    expect(await library.addPaths([folder])).toMatchObject([{ contents: refusal('is a folder') }]);
   });
 
   it('are reached by id alone, never by path', async () => {
@@ -255,6 +256,15 @@ describe('the history', () => {
     const everything = { id: HISTORY_ID, range: ALL_TIME };
     const report = valueOf(await library.reportOnRecording(everything));
     expect(report.metrics['cpu.busy']).toMatchObject({ min: 1, max: 40 });
+    const tail = { from: START_MS + 35_000, to: Infinity };
+    const latest = valueOf(await library.reportOnRecording({ id: HISTORY_ID, range: tail }));
+    expect(latest.metrics['cpu.busy']).toMatchObject({ min: 36, max: 40 });
+    expect(seriesOf(await outline(HISTORY_ID, tail))).toEqual(counting(36, 40));
+    const { folder, files } = valueOf(
+      await library.exportRecording({ ...everything, format: 'csv' }),
+    );
+    const [log] = await library.addPaths(files.map((name) => join(folder, name)));
+    expect(seriesOf(await outline(log?.id), 'mem.used')).toEqual(Array(10).fill(7));
     const saved = valueOf(await library.saveRecording({ ...everything, title: 'Night' }));
     expect(saved).toMatchObject({ place: 'saved', contents: { value: { title: 'Night' } } });
     expect(seriesOf(await outline(saved.id))).toEqual(all);

@@ -1,11 +1,11 @@
 import { app, ipcMain, type BrowserWindow } from 'electron';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Alerts } from '../core/alerts/alerts';
 import { JsonFile } from '../node/settings/json-file';
 import { REQUEST_CHANNEL, UPDATE_CHANNEL } from '../preload/channels';
 import type { Update } from '../shared/api';
-import type { Listed } from '../shared/library';
 import type { Engine } from './engine';
+import { pickFiles } from './library-host';
 import { notify } from './notify';
 import { PageFeed } from './page-feed';
 import { requestGate } from './request-gate';
@@ -44,17 +44,23 @@ export class Desktop {
     if (this.quitting) return;
     if (this.window) bringForward(this.window);
     else this.open();
+    this.feed.setVisible(true);
     if (update) this.feed.deliver(update);
   }
 
   async openFiles(paths: string[]): Promise<void> {
-    this.show();
-    this.showListed(await this.engine.library.addPaths(paths));
+    if (paths.length === 0) return this.show();
+    this.show({ opening: paths.map((path) => basename(path)) });
+    const { window } = this;
+    const open = await this.engine.library.addPaths(paths);
+    // Closing the window called the reading off.
+    if (window === this.window) this.feed.deliver({ open });
   }
 
   async pickFiles(): Promise<void> {
     this.show();
-    this.showListed(await this.engine.library.pickRecordings());
+    const paths = await pickFiles();
+    if (paths.length > 0) await this.openFiles(paths);
   }
 
   closeToTray(): void {
@@ -64,10 +70,6 @@ export class Desktop {
 
   private get staysInTray(): boolean {
     return this.options.mayHide && (this.sentToTray || this.engine.settings.keepInTray);
-  }
-
-  private showListed(open: Listed[]): void {
-    if (open.length > 0) this.show({ open });
   }
 
   private accept(update: Update): void {
@@ -86,7 +88,6 @@ export class Desktop {
     this.window = window;
     this.sentToTray = false;
     rememberWindowState(window, windowFile);
-    feed.setVisible(true);
     onVisibilityChange(window, (visible) => feed.setVisible(visible));
     page.on('did-navigate', () => feed.forgetPage());
     page.on('render-process-gone', () => feed.forgetPage());
@@ -96,6 +97,7 @@ export class Desktop {
     window.on('closed', () => {
       ipcMain.removeHandler(REQUEST_CHANNEL);
       this.window = undefined;
+      feed.forgetWindow();
     });
   }
 

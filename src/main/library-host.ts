@@ -10,12 +10,14 @@ const OPEN_DIALOG: Electron.OpenDialogOptions = {
   ],
 };
 
+export async function pickFiles(): Promise<string[]> {
+  const [window] = BrowserWindow.getAllWindows();
+  return window ? (await dialog.showOpenDialog(window, OPEN_DIALOG)).filePaths : [];
+}
+
 export function desktopHost(onExported: (path: string) => void): LibraryHost {
   return {
-    async pickFiles() {
-      const [window] = BrowserWindow.getAllWindows();
-      return window ? (await dialog.showOpenDialog(window, OPEN_DIALOG)).filePaths : [];
-    },
+    pickFiles,
     downloadsFolder: () => app.getPath('downloads'),
     trash: (path) => shell.trashItem(path),
     reveal: (path) => shell.showItemInFolder(path),

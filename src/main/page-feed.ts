@@ -17,9 +17,8 @@ export class PageFeed {
     if (this.subscribed && this.visible) this.send(update);
   }
 
-  /** For a window on its way to the screen, which needs its page and what it missed first. */
+  /** For what must not be missed, even by a page that is hidden or still loading. */
   deliver(update: Update): void {
-    this.setVisible(true);
     if (this.subscribed) this.send(update);
     else this.undelivered.push(update);
   }
@@ -34,6 +33,10 @@ export class PageFeed {
   forgetPage(): void {
     this.subscribed = false;
     this.watchProcesses(false);
+  }
+
+  forgetWindow(): void {
+    this.undelivered.length = 0;
   }
 
   watchProcesses(watch: boolean): void {

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { settingsChangesSchema } from '../node/settings/settings-file';
 import type { BridgeRequests } from '../preload/channels';
 import { EXPORT_FORMATS, MAX_LABEL_LENGTH } from '../shared/library';
+import type { MetricId } from '../shared/metrics';
 import { reportSchema } from '../shared/report';
 import { isAppUrl } from './app-url';
 
@@ -15,6 +16,7 @@ export type RequestHandlers = {
 };
 
 const MAX_COPIED_LENGTH = 10_000;
+const MAX_METRICS = 16_384;
 const MAX_FILES = 10_000;
 /** Several for each pixel of the widest screen. */
 const MAX_OUTLINE_ROWS = 32_768;
@@ -23,6 +25,7 @@ const MAX_OUTLINE_ROWS = 32_768;
 const pid = z.int().check(z.positive());
 const id = z.string();
 const ids = z.array(id).check(z.minLength(1), z.maxLength(MAX_FILES));
+const metricId = z.custom<MetricId>((value) => typeof value === 'string');
 const label = z.string().check(z.maxLength(MAX_LABEL_LENGTH));
 const bound = z.union([z.number(), z.literal([-Infinity, Infinity])]);
 const excerpt = z.object({ id, range: z.object({ from: bound, to: bound }) });
@@ -54,6 +57,7 @@ const PAYLOADS: { [Name in RequestName]: z.ZodMiniType<Payload<Name>> } = {
   historyStatus: z.undefined(),
   outlineRecording: z.extend(excerpt, {
     maxRows: z.number().check(z.gte(1), z.lte(MAX_OUTLINE_ROWS)),
+    metrics: z.optional(z.array(metricId).check(z.maxLength(MAX_METRICS))),
   }),
   reportOnRecording: excerpt,
   processesAt: z.object({ id, time: z.number() }),

@@ -41,6 +41,8 @@ export interface Update {
   settings?: Settings;
   /** Why history is not being saved, as a sentence; null once it is. Sent as `settings` is. */
   historyFault?: string | null;
+  /** The names of files that are being read. `open` follows. */
+  opening?: string[];
   /** Files that the user has opened from the command line, the file manager or the menu. */
   open?: Listed[];
   /** The user has chosen Settings in the menu. */

@@ -4,6 +4,7 @@ import type { Contents } from './contents';
 import type { TimeRange } from './frame';
 import type { PackedHistory } from './history';
 import type { HealthByCollector, Machine } from './machine';
+import type { MetricId } from './metrics';
 import type { ProcessesAt } from './processes';
 import type { Report } from './report';
 
@@ -71,6 +72,12 @@ export interface Excerpted {
   range: TimeRange;
 }
 
+export interface OutlineWanted extends Excerpted {
+  maxRows: number;
+  /** Others may be left out. */
+  metrics?: MetricId[];
+}
+
 export interface MarkAt {
   id: RecordingId;
   time: number;
@@ -88,7 +95,7 @@ export interface LibraryRequests {
   /** Looks at a file afresh. Hints are kept for later requests. Not for the history. */
   describeRecording(what: { id: RecordingId; hints?: ImportHints }): Promise<Outcome<Listed>>;
   historyStatus(): Promise<HistoryStatus>;
-  outlineRecording(what: Excerpted & { maxRows: number }): Promise<Outcome<Outline>>;
+  outlineRecording(what: OutlineWanted): Promise<Outcome<Outline>>;
   reportOnRecording(what: Excerpted): Promise<Outcome<Report>>;
   processesAt(what: { id: RecordingId; time: number }): Promise<Outcome<ProcessesAt | null>>;
   addMark(mark: MarkAt): Promise<Outcome<null>>;

@@ -44,6 +44,10 @@ async function describe(
     isRecording: isRecording(path),
   };
   try {
+    if (stats?.isDirectory())
+      throw new Error(
+        `${JSON.stringify(path)} is a folder. Open the recordings or logs inside it.`,
+      );
     const value = (await open(path)).contents();
     const editable = file.isRecording && isWritable(path);
     return { ...file, editable, contents: { ok: true, value } };
@@ -55,7 +59,7 @@ async function describe(
 
 /** Null for what may be a log, which takes long enough to need a process of its own. */
 export async function describeUnlessLog(path: string): Promise<Description | null> {
-  return isRecording(path) ? describe(path, openRecordingFile) : null;
+  return statOf(path)?.isFile() && !isRecording(path) ? null : describe(path, openRecordingFile);
 }
 
 export function describeLog(path: string, hints?: ImportHints): Promise<Description> {

@@ -2,26 +2,11 @@ import type { Archive, Excerpt } from '../../core/archive/archive';
 import { memoryArchive } from '../../core/archive/memory-archive';
 import { unpackHistory } from '../../core/recording/packed';
 import { Recording } from '../../core/recording/recording';
+import { rowsBy } from '../../core/recording/splice';
 import type { RecordedEvent } from '../../shared/events';
 import type { TimeRange } from '../../shared/frame';
-import type { History, Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import type { HistoryAddress } from './protocol';
-
-/** Lays the rows out under these columns, among which are all of their own. */
-function under(columns: MetricId[], history: History): Row[] {
-  const places = columns.map((id) => history.columns.indexOf(id));
-  if (places.every((place, column) => place === column)) return history.rows;
-  const moved = (plane: Float64Array): Float64Array =>
-    Float64Array.from(places, (place) => plane[place] ?? NaN);
-  return history.rows.map(({ mean, folded, ...row }) => ({
-    ...row,
-    mean: moved(mean),
-    ...(folded && {
-      folded: { min: moved(folded.min), max: moved(folded.max), knownMs: moved(folded.knownMs) },
-    }),
-  }));
-}
 
 const isSameMark = (a: RecordedEvent, b: RecordedEvent): boolean =>
   a.kind === 'mark' && b.kind === 'mark' && a.time === b.time && a.text === b.text;
@@ -59,7 +44,7 @@ export function historyArchive(
     const recording = new Recording({
       columns,
       // A row may be shorter than the columns, which saves copying the many old ones.
-      rows: [...old.rows, ...under(columns, fresh)],
+      rows: [...old.rows, ...rowsBy(columns, fresh)],
       events: [...saved, ...unsaved(saved)].sort(byTime),
     });
     return { ...(range.to > until ? later : earlier), recording };
@@ -85,21 +70,21 @@ export function historyArchive(
       const earlier = disk.read(onDisk({ ...range, from: Math.min(range.from, until - 1) }));
       return join(range, earlier, memory.read({ from: until, to: range.to }));
     },
-    outline: (range, maxRows) =>
-      join(range, disk.outline(onDisk(range), maxRows), memory.outline(range, maxRows)),
+    outline: (range, maxRows, metrics) =>
+      join(range, disk.outline(onDisk(range), maxRows, metrics), memory.outline(range, maxRows)),
     *samples(range) {
       let columns: MetricId[] | undefined;
       const marks: RecordedEvent[] = [];
       for (const piece of range.from < until ? disk.samples(onDisk(range)) : []) {
         columns ??= columnsWith(piece.columns);
         marks.push(...piece.events.filter(({ kind }) => kind === 'mark'));
-        yield { columns, rows: under(columns, piece), events: piece.events };
+        yield { columns, rows: rowsBy(columns, piece), events: piece.events };
       }
       columns ??= history.columns;
       const rows = new Recording(history).rowsIn(range);
       const events = unsaved(marks).filter(({ time }) => time >= range.from && time <= range.to);
       if (rows.length + events.length > 0)
-        yield { columns, rows: under(columns, { ...history, rows }), events };
+        yield { columns, rows: rowsBy(columns, { ...history, rows }), events };
     },
     processesAt: (time) => (time > until ? listedBy(time) : null) ?? disk.processesAt(time),
   };

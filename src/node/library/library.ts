@@ -8,6 +8,7 @@ import {
   type LibraryRequests,
   type Listed,
   type MarkAt,
+  type OutlineWanted,
   type RecordingId,
 } from '../../shared/library';
 import type { RollingHistory } from '../rolling-history';
@@ -95,8 +96,8 @@ export class Library implements LibraryRequests {
     return { ...(await this.history.status()), folder: dirname(this.folder) };
   }
 
-  outlineRecording({ id, range, maxRows }: Excerpted & { maxRows: number }) {
-    return this.read(this.lanes.charts, { id, needed: range }, 'outline', range, maxRows);
+  outlineRecording({ id, range, maxRows, metrics }: OutlineWanted) {
+    return this.read(this.lanes.charts, { id, needed: range }, 'outline', range, maxRows, metrics);
   }
 
   reportOnRecording({ id, range }: Excerpted) {

@@ -22,10 +22,9 @@ export async function openLog(
   if (held?.key === key && !(afresh && held.stamp !== stamp())) return held.archive;
   held = undefined;
   const { openArchive } = await import('../open-archive');
-  const before = Date.now();
+  const before = stamp();
   const archive = await openArchive(path, hints);
-  const stats = statSync(path);
-  held = { key, archive, stamp: stats.mtimeMs < before ? stampOf(stats) : 'changed while read' };
+  held = { key, archive, stamp: before };
   return archive;
 }
 

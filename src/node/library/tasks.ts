@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { packHistory } from '../../core/recording/packed';
 import type { TimeRange } from '../../shared/frame';
 import type { ExportFormat, Outline } from '../../shared/library';
+import type { MetricId } from '../../shared/metrics';
 import { addMark, checkNotWritten, deleteRecordingFile, removeMark, setTitle } from '../store/edit';
 import { openRecordingFile } from '../store/reader';
 import * as describing from './describe';
@@ -32,8 +33,17 @@ export const TASKS = {
     return { bytes, span: bytes > 0 ? openRecordingFile(path).contents().span : null };
   },
 
-  async outline(address: Address, range: TimeRange, maxRows: number): Promise<Outline> {
-    const { recording, machine, health } = (await openAddress(address)).outline(range, maxRows);
+  async outline(
+    address: Address,
+    range: TimeRange,
+    maxRows: number,
+    metrics?: MetricId[],
+  ): Promise<Outline> {
+    const { recording, machine, health } = (await openAddress(address)).outline(
+      range,
+      maxRows,
+      metrics,
+    );
     return { history: packHistory(recording.toHistory()), machine, health };
   },
 
