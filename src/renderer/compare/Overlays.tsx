@@ -10,7 +10,14 @@ import { accepted } from '../refusal';
 import { SceneContext, useSceneStore } from '../state/scene';
 import { lengthOf } from '../state/viewport';
 import panels from './Comparison.module.css';
-import { lanesOf, POINTS_ACROSS, tracesOf, type Lane, type RunTraces } from './lanes';
+import {
+  CHARTED_METRICS,
+  lanesOf,
+  POINTS_ACROSS,
+  tracesOf,
+  type Lane,
+  type RunTraces,
+} from './lanes';
 import { LineKey, OverlayChart } from './OverlayChart';
 import styles from './Overlays.module.css';
 import { SIDE_IDS, SIDE_LABELS, type Chosen, type SideId } from './sides';
@@ -47,7 +54,11 @@ async function readRuns(props: Props, signal: AbortSignal): Promise<Charted> {
     partial ||= runs.length > MOST_RUNS;
     for (const run of runs.slice(0, MOST_RUNS)) {
       signal.throwIfAborted();
-      const outline = await window.stallwatch.outlineRecording({ ...run, maxRows: POINTS_ACROSS });
+      const outline = await window.stallwatch.outlineRecording({
+        ...run,
+        maxRows: POINTS_ACROSS,
+        metrics: CHARTED_METRICS,
+      });
       const recording = new Recording(unpackHistory(accepted(outline).history));
       traces[side].push(tracesOf(recording, run.range));
       lengthMs = Math.max(lengthMs, lengthOf(run.range));

@@ -24,6 +24,8 @@ const CANDIDATES: { tone: Resource; titles: Partial<Record<MetricId, string>> }[
 
 const idsOf = ({ titles }: (typeof CANDIDATES)[number]) => Object.keys(titles) as MetricId[];
 
+export const CHARTED_METRICS = CANDIDATES.flatMap(idsOf);
+
 /** A metric from a run's start, as stretches of adjoining samples with a gap between them. */
 export type Trace = Sample[][];
 export type RunTraces = Map<MetricId, Trace>;
@@ -43,7 +45,7 @@ export function tracesOf(recording: Recording, range: TimeRange): RunTraces {
   });
   const traceOf = (id: MetricId): Trace =>
     downsample(recording, id, range, POINTS_ACROSS).map((stretch) => stretch.map(elapsed));
-  return new Map(CANDIDATES.flatMap(idsOf).map((id) => [id, traceOf(id)]));
+  return new Map(CHARTED_METRICS.map((id) => [id, traceOf(id)]));
 }
 
 export function valueAt(trace: Trace, time: number): number | null {

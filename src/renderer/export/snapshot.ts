@@ -13,8 +13,9 @@ let taking = false;
 
 /** The verdict on show goes with the picture, where it is about this machine and this range. */
 async function reportFor(scene: Scene, what: Excerpted): Promise<Report> {
-  const { source, refining, recording, range, machine, health, verdict, findings } = scene;
-  if (source || refining || isJudging(scene) || !contains(scene.selection ?? range, what.range))
+  const { source, overview, recording, range, machine, health, verdict, findings } = scene;
+  const partial = recording !== overview || scene.refining;
+  if (source || partial || isJudging(scene) || !contains(scene.selection ?? range, what.range))
     return accepted(await window.stallwatch.reportOnRecording(what));
   return buildReport(recording, what.range, { machine, health, verdict, findings });
 }

@@ -30,16 +30,24 @@ export function notify(notice: Notice): void {
   if (notice.state === 'done') setTimeout(() => dismissNotice(notice), CONFIRMATION_MS);
 }
 
+/** Says this until the returned function is called, unless that is at once. */
+export function showProgress(title: string): () => void {
+  const progress: Notice = { state: 'working', title };
+  const timer = setTimeout(() => notify(progress), PATIENCE_MS);
+  return () => {
+    clearTimeout(timer);
+    dismissNotice(progress);
+  };
+}
+
 /** Says `working` while a request is slow, and `failed` with the reason if it is refused. */
 export async function attempt<Value>(
   { working, failed }: { working: string; failed: string },
   request: Promise<Outcome<Value>>,
 ): Promise<Outcome<Value>> {
-  const progress: Notice = { state: 'working', title: working };
-  const timer = setTimeout(() => notify(progress), PATIENCE_MS);
+  const hideProgress = showProgress(working);
   const outcome = await request.catch(refusalOf);
-  clearTimeout(timer);
-  dismissNotice(progress);
+  hideProgress();
   if (!outcome.ok) notify({ state: 'failed', title: failed, detail: outcome.reason });
   return outcome;
 }

@@ -9,6 +9,7 @@ import {
   type MouseEvent,
 } from 'react';
 import { format } from '../../shared/format';
+import { rowKeys } from '../controls/row-keys';
 import { useRem } from '../rem';
 import { clamp } from '../state/viewport';
 import type { Actions } from './actions';
@@ -82,12 +83,7 @@ export function RecordingTable({ lines, actions }: { lines: Line[]; actions: Act
       if (id) pointAt(id, event.shiftKey ? 'extend' : modified ? 'move' : 'only', order);
     };
     const keys: Partial<Record<string, (() => unknown) | null>> = {
-      ArrowDown: () => moveTo(at + 1),
-      ArrowUp: () => moveTo(at - 1),
-      PageDown: () => moveTo(at + page),
-      PageUp: () => moveTo(at - page),
-      Home: () => moveTo(0),
-      End: () => moveTo(order.length - 1),
+      ...rowKeys(at, page, moveTo),
       ' ': () => cursor && at >= 0 && pointAt(cursor, 'toggle', order),
       Escape: () => select([]),
       Enter: actions.open ?? actions.compare,

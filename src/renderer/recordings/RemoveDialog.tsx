@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { format } from '../../shared/format';
 import type { Listed } from '../../shared/library';
 import { Button } from '../controls/Button';
@@ -25,6 +25,7 @@ function consequencesOf(saved: Listed[], outside: number): string {
 
 export function RemoveDialog({ doomed, onClose }: { doomed: Listed[]; onClose(): void }) {
   const [left, setLeft] = useState(doomed);
+  const cancelled = useRef(false);
   const [working, setWorking] = useState(false);
   const [refusal, setRefusal] = useState<string | null>(null);
   const saved = left.filter(({ place }) => place === 'saved');
@@ -37,6 +38,7 @@ export function RemoveDialog({ doomed, onClose }: { doomed: Listed[]; onClose():
     setWorking(true);
     const refused: Listed[] = [];
     for (const listed of left) {
+      if (cancelled.current) break;
       const outcome = await window.stallwatch.removeRecording(listed.id).catch(refusalOf);
       if (!outcome.ok) {
         refused.push(listed);
@@ -46,14 +48,17 @@ export function RemoveDialog({ doomed, onClose }: { doomed: Listed[]; onClose():
     await refreshListing();
     setWorking(false);
     if (refused.length > 0) setLeft(refused);
-    else onClose();
+    else if (!cancelled.current) onClose();
   }
 
   return (
     <Dialog
       title={`${verb} ${what}?`}
-      closeLabel={working ? 'Close' : 'Cancel'}
-      onClose={onClose}
+      closeLabel={working ? 'Stop' : 'Cancel'}
+      onClose={() => {
+        cancelled.current = true;
+        onClose();
+      }}
       actions={
         <Button
           look={saved.length > 0 ? 'danger' : 'plain'}

@@ -5,28 +5,19 @@ import {
   GitCompareArrows,
   ListX,
   Pencil,
-  Search,
   Trash2,
   type LucideIcon,
 } from 'lucide-react';
-import type { KeyboardEvent } from 'react';
-import { flushSync } from 'react-dom';
 import { format } from '../../shared/format';
 import type { Listed } from '../../shared/library';
 import { Button } from '../controls/Button';
+import { FilterField } from '../controls/FilterField';
 import type { Actions } from './actions';
 import { counted } from './describe';
 import forms from './forms.module.css';
 import styles from './Library.module.css';
 import { openPicked } from './opening';
 import { focusTable, useTable } from './table-state';
-
-function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
-  if (!['Escape', 'Enter', 'ArrowDown'].includes(event.key)) return;
-  event.preventDefault();
-  if (event.key === 'Escape') flushSync(() => useTable.setState({ filter: '' }));
-  focusTable();
-}
 
 function Tool(props: { label: string; keys?: string; Icon: LucideIcon; run: (() => void) | null }) {
   const { label, keys, Icon, run } = props;
@@ -56,20 +47,14 @@ export function Toolbar(props: { count: number; selection: Listed[]; actions: Ac
   const filter = useTable((table) => table.filter);
   return (
     <div className={styles.toolbar}>
-      <label className={styles.filter}>
-        <Search aria-hidden />
-        <input
-          id="recording-filter"
-          type="search"
-          aria-label="Filter recordings"
-          placeholder="Name, command, file or host"
-          spellCheck={false}
-          value={filter}
-          onChange={({ target }) => useTable.setState({ filter: target.value })}
-          onKeyDown={leaveFilter}
-        />
-        <kbd aria-hidden>/</kbd>
-      </label>
+      <FilterField
+        id="recording-filter"
+        label="Filter recordings"
+        placeholder="Name, command, file or host"
+        value={filter}
+        onChange={(typed) => useTable.setState({ filter: typed })}
+        onLeave={focusTable}
+      />
       <p className={styles.count}>{hintOf(count, selection.length)}</p>
       <div className={styles.tools}>
         {actions.adjust && <Tool label="Read as…" Icon={Columns3} run={actions.adjust} />}

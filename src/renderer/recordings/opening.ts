@@ -3,6 +3,8 @@ import { attempt, notify, succeeded } from '../notices/notify';
 import { useNavigation } from '../state/navigation';
 import { librarySource, showRecording } from '../state/source';
 import { refreshListing } from './listing';
+import { answers } from './log-answers';
+import { readingWords } from './open-listed';
 import { askAbout } from './questions';
 import { reveal } from './table-state';
 
@@ -27,7 +29,7 @@ export function openOne(listed: Listed): void {
   if (question) return askAbout(listed);
   if (!contents.ok) return explain([listed]);
   showRecording(librarySource(listed));
-  if (contents.value.times !== 'order') return;
+  if (contents.value.times !== 'order' || answers.has(listed.id)) return;
   notify({
     state: 'done',
     title: `${fileName} has no times`,
@@ -58,8 +60,8 @@ async function receiveFrom(working: string, request: Promise<Listed[]>): Promise
 }
 
 export function openDropped(files: File[]): Promise<void> {
-  const what = files.length === 1 ? files[0]?.name : `${files.length} files`;
-  return receiveFrom(`Reading ${what}…`, window.stallwatch.addDropped(files));
+  const names = files.map(({ name }) => name);
+  return receiveFrom(readingWords(names), window.stallwatch.addDropped(files));
 }
 
 export function openPicked(): Promise<void> {

@@ -57,5 +57,13 @@ export function useVerdict(id: RecordingId, { from, to }: TimeRange, growing: bo
     };
   }, [id, version, fresh]);
 
+  // A failure may pass, so it is tried again when the row next comes into view.
+  useEffect(
+    () => () => {
+      if (useBriefs.getState()[id]?.brief.ok === false) forgetVerdict(id);
+    },
+    [id],
+  );
+
   return known?.brief;
 }
