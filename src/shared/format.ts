@@ -53,9 +53,12 @@ export function formatDuration(ms: number): string {
   if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
+  const hours = Math.round(minutes / 60);
   const [large, small] =
     minutes < 60
       ? [`${minutes} min`, seconds % 60 && `${seconds % 60} s`]
-      : [`${Math.floor(minutes / 60)} h`, minutes % 60 && `${minutes % 60} min`];
+      : hours <= 48
+        ? [`${Math.floor(minutes / 60)} h`, minutes % 60 && `${minutes % 60} min`]
+        : [`${Math.floor(hours / 24)} days`, hours % 24 && `${hours % 24} h`];
   return small ? `${large} ${small}` : large;
 }

@@ -2,7 +2,7 @@ import type { History, Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 
 /** The rows of `history` with their figures in the order of `columns`, which holds all of its own. */
-function rowsBy(columns: MetricId[], history: History): Row[] {
+export function rowsBy(columns: MetricId[], history: History): Row[] {
   const placeOf = new Map(columns.map((id, place) => [id, place]));
   const places = history.columns.map((id) => placeOf.get(id) as number);
   if (places.every((place, column) => place === column)) return history.rows;

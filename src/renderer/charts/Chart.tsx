@@ -2,12 +2,13 @@ import { lazy, Suspense, useCallback, useRef, useState } from 'react';
 import type { TimeRange } from '../../shared/frame';
 import { afterPaint } from '../after-paint';
 import { spanOf, useScene, type Scene } from '../state/scene';
+import { useShows } from '../state/wanted';
 import { unitOf } from './ceiling';
 import styles from './Chart.module.css';
 import { Crosshair } from './Crosshair';
 import { paintBands } from './paint-bands';
 import { paintSeries } from './paint-series';
-import type { Series } from './series';
+import { metricsOf, type Series } from './series';
 import { MarkLines } from './MarkLines';
 import { TimeAxis } from './TimeAxis';
 import { useCanvas, type Paint } from './use-canvas';
@@ -32,6 +33,7 @@ const Axes = lazy(async () => {
 /** Three layers: axes that stand still, a canvas painted each frame, and the crosshair. */
 export function Chart(props: Props) {
   const { title, series, timeLabels = true, markLabels = true, limitRangeOf } = props;
+  useShows(metricsOf(series));
   const drawn = useScene((scene) => scene.recording.span !== null);
   const [ceiling, setCeiling] = useState(0);
   const painted = useRef(0);

@@ -3,6 +3,7 @@ import { format, toFigure } from '../../shared/format';
 import { useCrosshair } from '../state/crosshair';
 import { useSceneStore, valueNow, type Scene } from '../state/scene';
 import { timeAt } from '../state/viewport';
+import { useShows } from '../state/wanted';
 import styles from './Chart.module.css';
 import { layOutCores } from './core-layout';
 import { paintSeries, type Box } from './paint-series';
@@ -65,6 +66,7 @@ function paintTile(context: CanvasRenderingContext2D, cell: Cell): void {
 
 /** Every core on one canvas: a chart each while they fit, else tiles shaded by load. */
 export function CoreGrid({ cores }: { cores: string[] }) {
+  useShows(cores.map((core) => `cpu.${core}.busy` as const));
   const store = useSceneStore();
   const fraction = useCrosshair((crosshair) => crosshair.fraction);
   const paint = useCallback<Paint>(
@@ -77,7 +79,9 @@ export function CoreGrid({ cores }: { cores: string[] }) {
       context.textBaseline = 'middle';
       boxes.forEach((box, index) => {
         const core = cores[index] ?? '';
-        const cell = { core, box, rem, busy: scene.recording.valueAt(`cpu.${core}.busy`, time) };
+        const id = `cpu.${core}.busy` as const;
+        const busy = fraction === null ? valueNow(scene, id) : scene.recording.valueAt(id, time);
+        const cell = { core, box, rem, busy };
         if (roomy) paintHistory(context, cell, scene);
         else paintTile(context, cell);
       });

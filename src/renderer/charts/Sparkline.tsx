@@ -1,7 +1,8 @@
 import { useCallback, useRef } from 'react';
+import { useShows } from '../state/wanted';
 import styles from './Chart.module.css';
 import { paintSeries } from './paint-series';
-import type { Series } from './series';
+import { metricsOf, type Series } from './series';
 import { useCanvas, type Paint } from './use-canvas';
 
 const SPAN_MS = 60_000;
@@ -9,6 +10,7 @@ const spanAcross = () => SPAN_MS;
 
 /** The last minute, or in the past all the time on show, without axes. */
 export function Sparkline({ series }: { series: Series[] }) {
+  useShows(metricsOf(series));
   const ceiling = useRef(0);
   const paint = useCallback<Paint>(
     (context, { width, height, rem }, { recording, range, subject }) => {

@@ -16,6 +16,10 @@ export interface Series {
   percentOf?: MetricId;
 }
 
+export function metricsOf(series: Series[]): MetricId[] {
+  return series.flatMap(({ id, percentOf }) => (percentOf ? [id, percentOf] : id));
+}
+
 export function runsOf(
   recording: Recording,
   { id, percentOf }: Pick<Series, 'id' | 'percentOf'>,

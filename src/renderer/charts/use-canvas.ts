@@ -75,7 +75,9 @@ export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number, o
       Object.assign(canvas, { width, height });
 
     let painted = store.getState();
+    let queued = false;
     const repaint = () => {
+      queued = false;
       painted = store.getState();
       context.reset();
       context.scale(width / size.width, height / size.height);
@@ -85,7 +87,10 @@ export function useCanvas(paint: Paint, spanAcross?: (scene: Scene) => number, o
     darkTheme.addEventListener('change', repaint);
     const unsubscribe = store.subscribe((scene) => {
       const leastMs = spanAcross ? (spanAcross(scene) / size.width) * LEAST_PIXELS_MOVED : 0;
-      if (outdates(scene, painted, leastMs)) repaint();
+      if (queued || !outdates(scene, painted, leastMs)) return;
+      // Once for several changes, and after any request for detail has left.
+      queued = true;
+      queueMicrotask(repaint);
     });
     return () => {
       darkTheme.removeEventListener('change', repaint);

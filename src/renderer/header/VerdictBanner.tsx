@@ -5,7 +5,6 @@ import { openDiagnosis, useNavigation } from '../state/navigation';
 import { isJudging, useScene } from '../state/scene';
 import { clearSelection, zoomToSelection } from '../state/steering';
 import { News } from './News';
-import { SampleOffer } from './SampleOffer';
 import { Silence } from './Silence';
 import { LOOKS, SEVERITY_WORDS, splitHeadline } from './verdict-look';
 import styles from './VerdictBanner.module.css';
@@ -54,7 +53,6 @@ export function VerdictBanner() {
   const verdict = useScene((scene) => scene.verdict);
   const standing = useScene(standingOf);
   const judging = useScene(isJudging);
-  const live = useScene((scene) => scene.live);
   const { label, Icon } = LOOKS[standing];
   const elsewhere = useNavigation((navigation) => navigation.view !== 'diagnosis');
   const headline = verdict?.headline ?? WITHOUT_VERDICT[standing] ?? '';
@@ -87,16 +85,12 @@ export function VerdictBanner() {
       </div>
       <div className={styles.actions}>
         <News />
-        {live && standing === 'no-job' && <SampleOffer />}
-        {elsewhere &&
-          !(live && standing === 'no-job') &&
-          verdict &&
-          verdict.evidence.length + verdict.advice.length > 0 && (
-            <Button onClick={openDiagnosis}>
-              {verdict.advice.length > 0 ? 'Evidence and advice' : 'Evidence'}
-              <ArrowRight aria-hidden />
-            </Button>
-          )}
+        {elsewhere && verdict && verdict.evidence.length + verdict.advice.length > 0 && (
+          <Button onClick={openDiagnosis}>
+            {verdict.advice.length > 0 ? 'Evidence and advice' : 'Evidence'}
+            <ArrowRight aria-hidden />
+          </Button>
+        )}
       </div>
     </section>
   );

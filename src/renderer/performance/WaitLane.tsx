@@ -8,6 +8,7 @@ import { Swatch } from '../charts/Swatch';
 import { rankWaits, waitPercents, WAITS } from '../charts/waits';
 import { captionOf, periodOf, useScene } from '../state/scene';
 import { LaneTitle } from './LaneTitle';
+import { SampleOffer } from './SampleOffer';
 import styles from './WaitLane.module.css';
 
 const RECENT_MS = 10_000;
@@ -55,6 +56,7 @@ function Legend({ painted }: { painted: MetricId[] }) {
 
 export function WaitLane() {
   const caption = useScene((scene) => captionOf(scene) ?? `Last ${formatDuration(RECENT_MS)}`);
+  const jobless = useScene(({ live, hasJob }) => live && !hasJob);
   const [painted, setPainted] = useState<MetricId[]>([]);
   const onPaint = useCallback(
     (shown: MetricId[]) =>
@@ -65,6 +67,11 @@ export function WaitLane() {
     <section className={styles.lane} aria-label="Where the job’s time goes">
       <LaneTitle label="Job’s time" Icon={Hourglass} tone="rest" />
       <Ribbon onPaint={onPaint} />
+      {jobless && painted.length === 0 && (
+        <div className={styles.offer}>
+          <SampleOffer />
+        </div>
+      )}
       <p className={styles.period}>{caption}</p>
       <Legend painted={painted} />
     </section>

@@ -1,6 +1,6 @@
 import { fail, unlessSame } from './reading';
 import type { SceneSource } from './source';
-import { rowsAcross, surveyOf } from './survey';
+import { ROWS_ACROSS, surveyOf } from './survey';
 import { restage, timeline } from './timeline';
 
 const POLL_MS = 2000;
@@ -11,15 +11,13 @@ const POLLS_UNTIL_QUIET = 8;
 async function survey(source: SceneSource, signal: AbortSignal): Promise<void> {
   const { span } = source.contents;
   if (!span) throw new Error('It holds no samples yet.');
-  const surveyed = surveyOf(await source.outline(span, rowsAcross()));
+  const surveyed = surveyOf(await source.outline(span, ROWS_ACROSS));
   if (signal.aborted) return;
-  const { machine, detail, overview } = timeline.getState();
+  const { machine } = timeline.getState();
   restage(
     {
       source,
       survey: { ...surveyed, machine: unlessSame(surveyed.machine, machine) },
-      // Detail that was read before the first survey has nothing around it.
-      detail: overview.span && detail,
       fault: null,
     },
     { rejudge: true },

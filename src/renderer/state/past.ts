@@ -5,7 +5,7 @@ import { setEarlier, useFeed } from './feed';
 import { useNavigation } from './navigation';
 import { fail, readFrom } from './reading';
 import { libraryReader, type Reader } from './source';
-import { rowsAcross } from './survey';
+import { ROWS_ACROSS } from './survey';
 import { LAST_MINUTE, restage, timeline } from './timeline';
 
 /** This few samples are judged in less time than it takes to ask the engine. */
@@ -33,7 +33,7 @@ async function surveyEarlier(reader: Reader): Promise<void> {
   if (since === null) return;
   const from = Math.min(since, span?.from ?? since);
   if (Math.abs(from - (recording.span?.from ?? from)) < 1) return;
-  const outline = from < since ? await reader.outline({ from, to: since }, rowsAcross()) : null;
+  const outline = from < since ? await reader.outline({ from, to: since }, ROWS_ACROSS) : null;
   setEarlier(outline ? unpackHistory(outline.history) : { columns: [], rows: [], events: [] });
   if (!timeline.getState().source) restage({ detail: null });
 }

@@ -3,13 +3,15 @@ import { Recording } from '../../core/recording/recording';
 import { splice } from '../../core/recording/splice';
 import type { TimeRange } from '../../shared/frame';
 import type { Outline } from '../../shared/library';
+import type { MetricId } from '../../shared/metrics';
 import { reasonOf } from '../refusal';
 import { coalesced } from './coalesced';
 import { UNJUDGED } from './feed';
 import { isJudging } from './scene';
 import type { Reader } from './source';
-import { rowsAcross } from './survey';
-import { restage, timeline, type Detail } from './timeline';
+import { ROWS_ACROSS } from './survey';
+import { holdsWanted, restage, timeline, type Detail } from './timeline';
+import { onWanted, wantedMetrics } from './wanted';
 
 /** A range is judged once it has stood still for this long, so a drag asks for one verdict. */
 const SETTLE_MS = 80;
@@ -21,13 +23,14 @@ export function unlessSame<Value>(next: Value, previous: Value): Value {
   return JSON.stringify(next) === JSON.stringify(previous) ? previous : next;
 }
 
-function detailOf(outline: Outline, range: TimeRange): Detail {
+function detailOf(outline: Outline, range: TimeRange, asked: MetricId[]): Detail {
   const { overview, extent, source, machine } = timeline.getState();
   const { columns, rows, events } = unpackHistory(outline.history);
   const until = source ? Infinity : extent.to - KEPT_IN_FULL_MS;
   const patch = { columns, events, rows: rows.filter((row) => row.end <= until) };
   return {
     range,
+    metrics: new Set([...asked, ...columns]),
     recording: new Recording(splice(overview.toHistory(), patch)),
     machine: unlessSame(outline.machine, machine),
     health: outline.health,
@@ -56,8 +59,9 @@ export function readFrom(reader: Reader): AbortSignal {
     const { range, refining } = timeline.getState();
     if (signal.aborted || !refining) return;
     try {
-      const outline = await reader.outline(range, rowsAcross());
-      if (!signal.aborted) restage({ detail: detailOf(outline, range) });
+      const metrics = wantedMetrics();
+      const outline = await reader.outline(range, ROWS_ACROSS, metrics);
+      if (!signal.aborted) restage({ detail: detailOf(outline, range, metrics) });
     } catch (error) {
       if (!signal.aborted) fail(error);
     }
@@ -87,7 +91,15 @@ export function readFrom(reader: Reader): AbortSignal {
     }
     if (ready) settling ??= setTimeout(judge, SETTLE_MS);
   });
+  // In a microtask, by when every part that is coming on screen has named its metrics.
+  const stopWanting = onWanted(() =>
+    queueMicrotask(() => {
+      const { detail } = timeline.getState();
+      if (detail && !holdsWanted(detail)) restage({ detail: null });
+    }),
+  );
   stopReading = () => {
+    stopWanting();
     controller.abort();
     clearTimeout(settling);
     unsubscribe();

@@ -2,6 +2,7 @@ import { useStore } from 'zustand';
 import type { Contents } from '../../shared/contents';
 import type { TimeRange } from '../../shared/frame';
 import { HISTORY_ID, type Listed, type Outline, type RecordingId } from '../../shared/library';
+import type { MetricId } from '../../shared/metrics';
 import type { ProcessesAt } from '../../shared/processes';
 import type { Diagnosis } from '../../shared/report';
 import { accepted } from '../refusal';
@@ -16,7 +17,8 @@ import { WHOLE } from './viewport';
 
 /** Answers for any time of a recording. What fails rejects, with a sentence for the user. */
 export interface Reader {
-  outline(range: TimeRange, maxRows: number): Promise<Outline>;
+  /** Given `metrics`, it may leave out the others. */
+  outline(range: TimeRange, maxRows: number, metrics?: MetricId[]): Promise<Outline>;
   report(range: TimeRange): Promise<Diagnosis>;
   processesAt(time: number): Promise<ProcessesAt | null>;
   /** Absent where the recording cannot be changed. */
@@ -41,7 +43,8 @@ export interface SceneSource extends Reader {
 export function libraryReader(id: RecordingId, editable: boolean): Reader {
   const api = window.stallwatch;
   return {
-    outline: (range, maxRows) => api.outlineRecording({ id, range, maxRows }).then(accepted),
+    outline: (range, maxRows, metrics) =>
+      api.outlineRecording({ id, range, maxRows, metrics }).then(accepted),
     report: (range) => api.reportOnRecording({ id, range }).then(accepted),
     processesAt: (time) => api.processesAt({ id, time }).then(accepted),
     ...(editable && {

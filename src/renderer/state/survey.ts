@@ -6,12 +6,13 @@ import { ALL_TIME, type TimeRange } from '../../shared/frame';
 import type { Outline } from '../../shared/library';
 import { UNKNOWN_MACHINE } from '../../shared/machine';
 import type { Scene } from './scene';
-import { clamp, lengthOf } from './viewport';
+import { lengthOf } from './viewport';
 
 const MOST_ENDINGS = 5;
 /** What was the job for less than this has nothing to diagnose, unless it failed. */
 const LEAST_WATCHED_MS = 5000;
-const WINDOW_PIXELS_PER_ROW = 2.5;
+/** A chart has about half as many points. */
+export const ROWS_ACROSS = 512;
 
 /** All of a recording that is held in memory: the whole of its time, folded where that is long. */
 export type Survey = Pick<Scene, 'recording' | 'machine' | 'health' | 'endings' | 'marks'>;
@@ -49,13 +50,8 @@ export function withMarks(marks: MarkEvent[], events: RecordedEvent[]): MarkEven
   return added.length === 0 ? marks : [...marks, ...added].sort((a, b) => a.time - b.time);
 }
 
-/** About as many rows as the widest chart has points, twice over. */
-export function rowsAcross(): number {
-  return Math.round(clamp(innerWidth / WINDOW_PIXELS_PER_ROW, 256, 768));
-}
-
 /** Whether a chart of this range would look the same with every sample. */
 export function resolves(recording: Recording, range: TimeRange): boolean {
-  const widestMs = (2 * lengthOf(range)) / rowsAcross();
+  const widestMs = (2 * lengthOf(range)) / ROWS_ACROSS;
   return recording.rowsIn(range).every((row) => !row.folded || row.end - row.start <= widestMs);
 }

@@ -1,16 +1,21 @@
 import { createStore } from 'zustand';
 import type { TimeRange } from '../../shared/frame';
+import type { MetricId } from '../../shared/metrics';
 import { clockOf } from '../charts/clock';
 import { UNJUDGED, useFeed } from './feed';
 import { periodOf, type Scene } from './scene';
 import { resolves, type Survey } from './survey';
 import { contains, lengthOf, rangeOf, type Viewport } from './viewport';
+import { wantedMetrics } from './wanted';
 
 /** Live, new frames extend the detail, and it is read afresh once they fill this share of the view. */
 const LIVE_SLACK = 1 / 8;
 
 /** The survey's recording, with one range of it read in detail. */
-export type Detail = Pick<Scene, 'recording' | 'range' | 'machine' | 'health'>;
+export interface Detail extends Pick<Scene, 'recording' | 'range' | 'machine' | 'health'> {
+  /** Those that were read. */
+  metrics: Set<MetricId>;
+}
 
 /** What the rest of the scene follows from. */
 interface Stance extends Pick<Scene, 'source' | 'subject' | 'selection' | 'fault'> {
@@ -27,6 +32,10 @@ export interface Timeline extends Scene, Stance {
 
 export const LAST_MINUTE: Viewport = { spanMs: 60_000, end: null };
 
+export function holdsWanted({ metrics }: Detail): boolean {
+  return wantedMetrics().every((id) => metrics.has(id));
+}
+
 function serves(detail: Detail, range: TimeRange, live: boolean): boolean {
   const { from, to } = detail.range;
   const reach = { from, to: live ? to + lengthOf(range) * LIVE_SLACK : to };
@@ -40,7 +49,8 @@ function extentOf({ source, survey }: Stance): TimeRange {
 }
 
 function sceneFrom(stance: Stance, range: TimeRange) {
-  const { source, viewport, detail, fault } = stance;
+  const { source, viewport, fault } = stance;
+  const detail = stance.detail && holdsWanted(stance.detail) ? stance.detail : null;
   const survey = stance.survey ?? useFeed.getState();
   const overview = survey.recording;
   const extent = extentOf(stance);
@@ -51,6 +61,8 @@ function sceneFrom(stance: Stance, range: TimeRange) {
   const period = periodOf({ ...stance, range });
   const rows = period ? recording.rowsIn(period) : recording.rowsIn(range).slice(-1);
   return {
+    // Frames would go on being added to it.
+    ...(surveyed && live && { detail: null }),
     recording,
     range,
     refining: !surveyed && !fault && !(detail && serves(detail, range, live)),

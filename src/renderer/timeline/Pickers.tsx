@@ -26,7 +26,10 @@ export function SpanPicker() {
       onChange={(ms) => (ms === EVERYTHING ? showWhole() : setSpan(ms))}
     >
       <Clock className={styles.soft} />
-      <span className={styles.span}>{labelOf(value)}</span>
+      <span className={styles.span}>
+        {value === EVERYTHING && 'All '}
+        {clock.length(spanMs)}
+      </span>
       <ChevronDown className={styles.soft} />
     </Select>
   );
