@@ -11,6 +11,7 @@ import { minimised, record, visible } from './overhead';
 import { recording } from './recording';
 import { running } from './running';
 import { slowdown } from './slowdown';
+import { snapshot } from './snapshot';
 import { soak } from './soak';
 import { Stage } from './stage';
 import { threads } from './threads';
@@ -33,6 +34,7 @@ const BENCHMARKS = {
   recording,
   kills,
   compare,
+  snapshot,
   soak,
 };
 type Name = keyof typeof BENCHMARKS;
