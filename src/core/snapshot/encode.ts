@@ -1,4 +1,4 @@
-import type { TimeRange } from '../../shared/frame';
+import { MAX_INTERVAL_MS, type TimeRange } from '../../shared/frame';
 import type { History, Row } from '../../shared/history';
 import type { Archive } from '../archive/archive';
 import { splice } from '../recording/splice';
@@ -37,7 +37,9 @@ function readRows(archive: Archive, span: TimeRange, width: number) {
   const events = [
     ...earlier.events.filter(({ time }) => time >= span.from && time < cut),
     // A job's end is learnt of after its last sample.
-    ...last.events.filter(({ time, kind }) => time >= cut && (time <= span.to || kind === 'end')),
+    ...last.events.filter(
+      ({ time, kind }) => time >= cut && time <= span.to + (kind === 'end' ? MAX_INTERVAL_MS : 0),
+    ),
   ];
   const history = { columns, rows: rows.filter(({ end }) => end <= cut), events };
   return { history, ending: rows.slice(history.rows.length) };

@@ -4,7 +4,6 @@ import type { HealthByCollector, Machine } from '../../shared/machine';
 import type { Report } from '../../shared/report';
 import type { Archive } from '../archive/archive';
 import { reportOn } from '../report';
-import { nameHardware } from '../telling/sentences';
 
 /** All that an HTML snapshot holds, short of its figures. */
 export interface Overview {
@@ -25,7 +24,6 @@ export function overviewOf(archive: Archive, range: TimeRange): Overview {
 }
 
 export function headingOf({ contents, report, machine }: Overview): string {
-  return (
-    contents.title ?? report.job?.name ?? (machine.hostname || nameHardware(machine) || 'Recording')
-  );
+  const unnamed = contents.log && machine.gpus.length > 0 ? 'GPU log' : 'Recording';
+  return contents.title ?? report.job?.name ?? (machine.hostname || unnamed);
 }

@@ -49,10 +49,14 @@ function steps(advice: Advice[]): string {
 export function summaryOf(overview: Overview): string {
   const { report, machine } = overview;
   const { leading, others } = rankJudgements(report);
-  const started = report.startedAt?.replace(/T(\d\d:\d\d).*/, ' $1 UTC');
-  const about = [titleOf(report), started, endingOf(report)?.text].filter(Boolean).join(' · ');
+  const { source, startedAt } = report;
+  const about = [
+    titleOf({ ...report, source: source && { ...source, title: null } }),
+    startedAt && new Date(startedAt).toUTCString(),
+    endingOf(report)?.text,
+  ];
   return [
-    htmlEscape`<h1>${headingOf(overview)}</h1>\n<p>${about}</p>`,
+    htmlEscape`<h1>${headingOf(overview)}</h1>\n<p>${about.filter(Boolean).join(' · ')}</p>`,
     ...leading.map(judgement),
     section('Also', list(others.map(inBrief))),
     section('What to try', steps(chooseAdvice(leading, others))),

@@ -29,7 +29,7 @@ function Card({ title, rows }: { title: string; rows: [label: string, value: Rea
 const lines = (texts: string[]): ReactNode =>
   texts.length > 0 && texts.map((text) => <p key={text}>{text}</p>);
 
-function jobRows({ report, contents: { runs, span } }: Snapshot): [string, ReactNode][] {
+function jobRows({ report, contents: { runs, span, notes } }: Snapshot): [string, ReactNode][] {
   const within = runs.filter(
     (run) => run.span && run.span.from < span.to && run.span.to > span.from,
   );
@@ -38,7 +38,7 @@ function jobRows({ report, contents: { runs, span } }: Snapshot): [string, React
     Command: command && <code>{command}</code>,
     Runs: within.length > 1 && within.length,
     Pace: lines(describePace(report)),
-    Missing: lines(notMeasured(report)),
+    Missing: lines(notMeasured(report).filter((text) => !notes.includes(text))),
   };
   return Object.entries(rows).filter(([, value]) => value);
 }
