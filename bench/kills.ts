@@ -54,7 +54,9 @@ function killBusyWriter(path: string, rolling: boolean): Promise<Kill> {
     : createAt(path);
   const source = largeMachine(Infinity);
   let [sentUntil, dueUntil] = [0, null as number | null];
-  return new Promise((resolve, reject) => {
+  // A child that has been killed no longer keeps this process waiting for its exit.
+  const waiting = setInterval(() => {}, BUSY_MS);
+  return new Promise<Kill>((resolve, reject) => {
     const send = (): void => {
       const entries = Array.from({ length: BATCH }, () => source.next().value);
       sentUntil = entries.at(-1).time;
@@ -70,7 +72,7 @@ function killBusyWriter(path: string, rolling: boolean): Promise<Kill> {
       onExit: () => resolve({ path, dueUntil }),
     });
     send();
-  });
+  }).finally(() => clearInterval(waiting));
 }
 
 /** Throws unless the file opens, reads to its end and is sound. Gives the end of its samples. */
