@@ -1,4 +1,4 @@
-"""Fits a line by gradient descent on one core, and prints each step. Its argument is the batch size."""
+"""Fits a line on one core, and prints each step. Its argument is the batch size."""
 
 import sys
 

@@ -47,11 +47,9 @@ export function gateOf(
       reason: `${change}, beyond both ${allowance} and the noise.`,
     };
 
-  const within = exceeds
-    ? ', but within the noise'
-    : speedup.mean < 1
-      ? `, within ${allowance}`
-      : '';
+  const isAllowed = !exceeds && speedup.mean < 1;
+  const isNoise = outcome === 'within-noise' && speedup.mean !== 1;
+  const within = isAllowed ? `, within ${allowance}` : isNoise ? ', but within the noise' : '';
   const worst = 1 / speedup.interval.low;
   const doubt =
     worst > limit ? ` It may be up to ${formatFactor(worst)} slower: more runs would tell.` : '';
