@@ -1,4 +1,5 @@
 import type { TimeRange } from '../../shared/frame';
+import type { Row } from '../../shared/history';
 import type { Archive } from '../archive/archive';
 import type { Recording } from '../recording/recording';
 import { reportOn } from '../report';
@@ -13,11 +14,15 @@ const COUNTS_A_FOLD = 3;
 /** Perfetto draws process and thread ids from one pool, in which 0 is the idle task. */
 const STORY = { pid: 1000, firstTid: 1 };
 
+/** A log's single readings count as folded too, since they carry a weight. */
+const hidesMovement = ({ folded }: Row): boolean =>
+  folded?.min.some((least, column) => least < (folded.max[column] ?? least)) ?? false;
+
 function outlineWithin(archive: Archive, range: TimeRange): Recording {
   const maxRows = MOST_COUNTS / Math.max(1, archive.outline(range, 1).recording.metricIds.length);
   const { recording } = archive.outline(range, maxRows);
   const { rows } = recording.toHistory();
-  const isWhole = rows.length <= maxRows && !rows.some(({ folded }) => folded);
+  const isWhole = rows.length <= maxRows && !rows.some(hidesMovement);
   return isWhole ? recording : archive.outline(range, maxRows / COUNTS_A_FOLD).recording;
 }
 
