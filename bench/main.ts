@@ -16,6 +16,7 @@ import { soak } from './soak';
 import { Stage } from './stage';
 import { threads } from './threads';
 import { diagnosing, job, verdict } from './training';
+import { viewing } from './viewing';
 
 const PROCESSES = 500;
 const BENCHMARKS = {
@@ -30,6 +31,7 @@ const BENCHMARKS = {
   launch,
   verdict,
   actions,
+  viewing,
   accuracy,
   recording,
   kills,
