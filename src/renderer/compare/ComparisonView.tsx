@@ -52,7 +52,7 @@ function leaveOnEscape(event: KeyboardEvent): void {
   leaveComparison();
 }
 
-export default function ComparisonView({ sides }: { sides: Chosen }) {
+export function ComparisonView({ sides }: { sides: Chosen }) {
   const ask = useCallback(
     () =>
       window.stallwatch.compareRecordings({

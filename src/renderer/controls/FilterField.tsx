@@ -29,6 +29,7 @@ export function FilterField({ label, onChange, onLeave, ...rest }: Props) {
         type="search"
         aria-label={label}
         spellCheck={false}
+        data-private
         onChange={({ target }) => onChange(target.value)}
         onKeyDown={onKeyDown}
       />

@@ -57,7 +57,7 @@ interface Props {
   onSave(what: Excerpted): void;
 }
 
-export default function Choices({ onChosen, onSave }: Props) {
+export function Choices({ onChosen, onSave }: Props) {
   const store = useSceneStore();
   const id = useShown();
   const name = useScene(({ source }) => source?.name ?? 'This machine');

@@ -4,8 +4,10 @@ import type { Excerpted } from '../../shared/library';
 import { Button } from '../controls/Button';
 import styles from './ExportMenu.module.css';
 
-const Choices = lazy(() => import('./Choices'));
-const SaveDialog = lazy(() => import('../recordings/SaveDialog'));
+const Choices = lazy(async () => ({ default: (await import('../recordings/deferred')).Choices }));
+const SaveDialog = lazy(async () => ({
+  default: (await import('../recordings/deferred')).SaveDialog,
+}));
 
 export function ExportMenu() {
   const id = useId();

@@ -4,7 +4,7 @@ import { Notices } from '../notices/Notices';
 import styles from './DropTarget.module.css';
 import { useQuestions } from './questions';
 
-const LogDialog = lazy(() => import('./LogDialog'));
+const LogDialog = lazy(async () => ({ default: (await import('./deferred')).LogDialog }));
 
 const carriesFiles = (event: DragEvent): boolean =>
   event.dataTransfer?.types.includes('Files') ?? false;
@@ -28,7 +28,7 @@ function useFilesOverWindow(): boolean {
       setOver(false);
       // The list is emptied when the event ends.
       const files = [...(event.dataTransfer?.files ?? [])];
-      void import('./opening').then(({ openDropped }) => openDropped(files));
+      void import('./deferred').then(({ openDropped }) => openDropped(files));
     });
     return () => listening.abort();
   }, []);

@@ -9,7 +9,7 @@ import { showHistory } from '../state/source';
 import { formatWhen } from './describe';
 import styles from './HistoryCard.module.css';
 import { useListing } from './listing';
-import SaveDialog from './SaveDialog';
+import { SaveDialog } from './SaveDialog';
 
 const OFFERED_MS = 3_600_000;
 

@@ -1,5 +1,6 @@
-import { lazy, Suspense, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { Listed } from '../../shared/library';
+import { ComparisonView } from '../compare/ComparisonView';
 import { useSides } from '../compare/sides';
 import { SidesDialog } from '../compare/SidesDialog';
 import { actionsOn } from './actions';
@@ -12,8 +13,6 @@ import { RemoveDialog } from './RemoveDialog';
 import { useTable } from './table-state';
 import { Toolbar } from './Toolbar';
 import { Welcome } from './Welcome';
-
-const ComparisonView = lazy(() => import('../compare/ComparisonView'));
 
 function Recordings() {
   const recordings = useListing((listing) => listing.recordings);
@@ -56,11 +55,11 @@ function Recordings() {
   );
 }
 
-export default function Library() {
+export function Library() {
   const { sides, draft } = useSides();
   return (
     <>
-      <Suspense>{sides ? <ComparisonView sides={sides} /> : <Recordings />}</Suspense>
+      {sides ? <ComparisonView sides={sides} /> : <Recordings />}
       {draft && <SidesDialog draft={draft} />}
     </>
   );

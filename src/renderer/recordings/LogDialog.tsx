@@ -61,7 +61,7 @@ function Columns({
 }
 
 /** Asks what a log does not say itself: what its columns are, and how far apart its samples lie. */
-export default function LogDialog({ log }: { log: Listed }) {
+export function LogDialog({ log }: { log: Listed }) {
   const { id, fileName } = log;
   const formId = useId();
   const [answer, setAnswer] = useState(answers.get(id) ?? { question: log.question, seconds: '' });

@@ -1,6 +1,6 @@
 import { lazy, Suspense } from 'react';
 
-const Library = lazy(() => import('./Library'));
+const Library = lazy(async () => ({ default: (await import('./deferred')).Library }));
 
 export function RecordingsView() {
   return (

@@ -40,7 +40,7 @@ interface Props extends Excerpted {
   onClose(): void;
 }
 
-export default function SaveDialog({ id, range: offered, within, onClose }: Props) {
+export function SaveDialog({ id, range: offered, within, onClose }: Props) {
   const formId = useId();
   const [title, setTitle] = useState('');
   const [typed, setTyped] = useState<Partial<Record<keyof TimeRange, string>>>({});

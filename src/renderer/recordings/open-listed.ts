@@ -16,5 +16,5 @@ export function acceptOpening({ opening }: Update): void {
 /** Opens files that the engine has read. The code for it loads with the first of them. */
 export function openListed(files: Listed[]): void {
   readings.shift()?.();
-  void import('./opening').then(({ receive }) => receive(files));
+  void import('./deferred').then(({ receive }) => receive(files));
 }
