@@ -9,7 +9,7 @@ import { clockOf } from './time/timeline';
 const MEBIBYTE = 2 ** 20;
 /** No line of a table is longer, whatever else the file holds. */
 const LONGEST_LINE = 300;
-const BANNER = /\| NVIDIA-SMI \S+ +Driver Version: (\S+)/;
+const BANNER = /\| NVIDIA-SMI \S+ +(?:Driver|KMD) Version: (\S+)/;
 const IDENTITY = /^\| +(\d+) +(\S.*?) +(?:On|Off|WDDM|TCC|MCDM|N\/A|ERR!)\*? *\|/;
 /** Fan, temperature, state and power; memory; utilisation. */
 const FIGURES = /^\| *\S+ +(\S+) +\S+ +(\S+) *\/ *(\S+) *\|([^|]*)\| *(\S+)[^|]*\|/;
@@ -45,7 +45,7 @@ export const nvidiaTable: Importer = {
     let inGpus = false;
 
     for await (const { text } of linesOf(pieces)) {
-      for (const raw of text.split('\n')) {
+      for (const raw of text.replaceAll('\u00a0', ' ').split('\n')) {
         number++;
         if (raw.length > LONGEST_LINE) continue;
         // A spreadsheet may have quoted and padded the line.

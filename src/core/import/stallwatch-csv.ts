@@ -1,7 +1,7 @@
 import type { Contents } from '../../shared/contents';
 import type { RecordedEvent } from '../../shared/events';
 import { DEFAULT_INTERVAL_MS } from '../../shared/frame';
-import type { MetricId } from '../../shared/metrics';
+import { METRICS, type MetricId } from '../../shared/metrics';
 import type { Job } from '../../shared/processes';
 import type { Held } from '../archive/memory-archive';
 import { DETAILS_COLUMN, LEADING_COLUMNS, type Details } from '../export/csv-layout';
@@ -19,7 +19,20 @@ const LINES_BEFORE_HEADING = 20;
 /** Rounding may part two samples by this much, which is no gap. */
 const SLACK_MS = 1;
 
-const namesIn = (row: string[]): string[] => row.map(bare);
+const FIELDS = new Map(
+  Object.keys(METRICS)
+    .flatMap((id) => id.split('.'))
+    .map((part) => [part.toLowerCase(), part]),
+);
+
+/** With the spelling of metrics restored, where their case was changed. */
+function namesIn(row: string[]): string[] {
+  return row.map(bare).map((name) => {
+    const parts = name.toLowerCase().split('.');
+    const id = parts.map((part) => FIELDS.get(part) ?? part).join('.');
+    return !isDeclared(name) && isDeclared(id) ? id : name;
+  });
+}
 
 function isHeading(row: string[]): boolean {
   const names = namesIn(row);
@@ -75,6 +88,10 @@ class OwnCsv {
       this.opening ??= details;
       this.origin = details.contents.span?.from;
     }
+    // Rows of units or of totals have words for a time, or nothing.
+    const isTimed = this.times === 'clock' && this.places.time >= 0;
+    if (!(isTimed ? /^\d/ : /^(?:\d|$)/).test(cell('time'))) return false;
+    if (!this.opening && !cell('time') && figures.every(Number.isNaN)) return false;
     const time = this.timeOf(cell('time'), numberIn(cell('elapsed')), numberIn(cell('seconds')));
     if (!time) return false;
     if (time.end <= time.start)

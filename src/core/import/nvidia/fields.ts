@@ -85,3 +85,5 @@ export interface Meaning {
 }
 
 export const SKIP: Meaning = { field: 'skip', rank: 0 };
+
+export const measures = ({ field }: Meaning): boolean => isFigure(field) || field === 'reasons';

@@ -7,6 +7,9 @@ import { bare, isMissing } from '../text/numbers';
 import type { FigureId } from './fields';
 
 const LONGEST_NAME = 100;
+/** The pause between two calls takes more than this of a GPU's interval. */
+const PAUSE_SHARE = 0.6;
+const LONGEST_CALL_MS = 1500;
 
 /** One row of a log: one GPU at one moment, in the metrics' own units. */
 export interface Reading {
@@ -25,6 +28,7 @@ export interface Series {
   present: Column;
   figures: Map<FigureId, Column>;
   lastRound: number;
+  lastTime: number;
 }
 
 function textOf(cell = ''): string | null {
@@ -40,8 +44,6 @@ export class GpuSeries {
   rows = 0;
   private width = 0;
   private lastTime = NaN;
-  /** The time between the last two rounds. */
-  private stepMs = Infinity;
 
   get rounds(): number {
     return this.times.length;
@@ -49,10 +51,10 @@ export class GpuSeries {
 
   add({ gpu: key = 0, time = NaN, name, driver, values }: Reading): void {
     const series = this.series.get(key) ?? this.begin(key, name, driver);
-    // A GPU that missed a call must not join the one before with its next row.
-    const isLater = Math.abs(time - this.lastTime) > Math.max(1500, this.stepMs / 2);
+    // After a GPU has missed a call, or the log began in the middle of one, only the pause tells.
+    const pauseMs = Math.abs(time - series.lastTime) * PAUSE_SHARE || LONGEST_CALL_MS;
+    const isLater = Math.abs(time - this.lastTime) > pauseMs;
     if (this.rounds === 0 || series.lastRound === this.rounds - 1 || isLater) {
-      this.stepMs = Math.abs(time - (this.times.at(-1) ?? NaN)) || this.stepMs;
       this.times.push(time);
       checkSize(this.rounds, this.width);
     }
@@ -67,7 +69,7 @@ export class GpuSeries {
       }
       column.set(round, values[field as FigureId] ?? NaN);
     }
-    this.lastTime = time;
+    this.lastTime = series.lastTime = time;
     this.rows++;
   }
 
@@ -95,7 +97,7 @@ export class GpuSeries {
       );
     const id = String(typeof key === 'number' ? key : this.series.size);
     const gpu = { id, name: textOf(name) ?? UNNAMED_GPU, driver: textOf(driver) };
-    const series = { gpu, present: new Column(), figures: new Map(), lastRound: -1 };
+    const series = { gpu, present: new Column(), figures: new Map(), lastRound: -1, lastTime: NaN };
     this.series.set(key, series);
     return series;
   }

@@ -1,19 +1,14 @@
-import { counted } from '../../diagnosis/wording';
 import { isBlank } from '../text/csv';
-import { quote } from '../text/lines';
 import { bare, figureIn, isMissing } from '../text/numbers';
-import { stampKindOf } from '../time/stamps';
-import { ImportError } from '../imported';
-import { fieldOf, isBytes, isFigure, isFlag, SKIP, UNITS, type Meaning } from './fields';
-import { inferColumns, profileOf, type Profile } from './infer';
-import { meaningOfHint, meaningOfName } from './names';
+import { measures, SKIP, UNITS, type Meaning } from './fields';
+import { fromHeading } from './from-heading';
+import { fromHints } from './from-hints';
+import { inferColumns } from './from-values';
+import { meaningOfName } from './names';
 import { askForColumns, columnsFlag, type Sample } from './question';
 
 /** Rows that are looked at to tell what the columns hold. */
 const SAMPLE_CELLS = 40_000;
-const SHORT_NAMES = 'time, gpu, util, mem-used, mem-total, power, temp or skip';
-const LEAST_BYTES = 1e6;
-const MOST_GIBIBYTES = 300;
 
 export interface Layout {
   meanings: Meaning[];
@@ -25,8 +20,6 @@ export interface Layout {
 
 const hasFigure = (row: string[]): boolean =>
   row.some((cell) => figureIn(cell) !== null || /^(?:0x\w+|(?:Not )?Active)$/.test(bare(cell)));
-
-const measures = ({ field }: Meaning): boolean => isFigure(field) || field === 'reasons';
 
 /** Spreadsheets pad every row to the width of the widest. */
 function widthOf(row: string[]): number {
@@ -62,103 +55,6 @@ function sampleOf(rows: string[][], firstLine: number, width: number): Sample {
   return {
     line: firstLine + rows.findIndex(fits),
     rows: fitting.map((row) => row.slice(0, width)),
-  };
-}
-
-/** Sets a heading's word against the column's values. */
-function checked(meaning: Meaning, profile: Profile, say: (note: string) => void): Meaning {
-  const { field, rank } = meaning;
-  if (field === 'index' && profile.first && profile.known.length === 0)
-    return { field: /^(?:GPU-|cuda|gpu\s?\d)/i.test(profile.first) ? 'uuid' : 'name' };
-  if (field === 'index' && profile.unit === '%') return { field: 'busy' };
-  if (field === 'time' && profile.first && !stampKindOf(profile.first) && rank === undefined)
-    return SKIP;
-  if (!isFigure(field) || rank !== undefined) return meaning;
-  const unit = profile.unit || meaning.unit;
-  if (unit) return unit in (fieldOf(field).units ?? {}) ? meaning : SKIP;
-  if (!isBytes(field) || profile.known.length === 0) return meaning;
-  const isWhole = profile.known.every(Number.isInteger);
-  const assumed =
-    profile.most >= LEAST_BYTES
-      ? 'bytes'
-      : profile.most > MOST_GIBIBYTES || (isWhole && profile.most > 100)
-        ? 'MiB'
-        : null;
-  say(
-    assumed
-      ? `has no unit, and is taken for ${assumed}`
-      : 'could be in GiB or percent, and is left out',
-  );
-  return assumed ? { field, unit: assumed.toLowerCase() } : SKIP;
-}
-
-function fromHeading(heading: string[], units: string[], sample: Sample): Layout {
-  if (heading.some((cell) => /^\s*pid\s*$/i.test(cell)))
-    throw new ImportError(
-      'lists processes, and not GPUs. Log those with nvidia-smi --query-gpu=timestamp,index,utilization.gpu,memory.used --format=csv -l 1',
-    );
-  const notes: string[] = [];
-  const unnamed: string[] = [];
-  const named = heading.map((cell, column): Meaning => {
-    const meaning = meaningOfName(cell);
-    if (!meaning && cell.trim()) unnamed.push(quote(cell));
-    if (!meaning || meaning.field === 'skip') return SKIP;
-    const unit = meaning.unit ?? units[column]?.trim().toLowerCase();
-    return checked({ ...meaning, unit }, profileOf(sample.rows, column), (note) =>
-      notes.push(`Column ${quote(cell)} ${note}.`),
-    );
-  });
-  const isDated = (meaning: Meaning): boolean =>
-    stampKindOf(sample.rows[0]?.[named.indexOf(meaning)] ?? '') !== 'elapsed';
-  const rankOf = (meaning: Meaning): number =>
-    (meaning.rank ?? 50) + (meaning.field === 'time' && !isDated(meaning) ? 100 : 0);
-  const bestOf = ({ field }: Meaning): Meaning[] =>
-    named.filter((other) => other.field === field).sort((a, b) => rankOf(a) - rankOf(b));
-  const meanings = named.map((each) =>
-    isFlag(each.field) || bestOf(each)[0] === each ? each : SKIP,
-  );
-  const [best, next] = bestOf({ field: 'busy' });
-  if (best && next && rankOf(best) === rankOf(next))
-    throw askForColumns(
-      'has several columns that could be the GPU’s utilisation',
-      sample,
-      meanings,
-    );
-  if (unnamed.length > 0)
-    notes.push(`Left out, as their meaning is not known: ${unnamed.slice(0, 6).join(', ')}.`);
-  return { meanings, sample, given: false, notes };
-}
-
-function fromHints(columns: string, sample: Sample, guess: Meaning[]): Layout {
-  const names = columns.split(',');
-  const meanings = names.map((name) => {
-    const meaning = meaningOfHint(name);
-    if (meaning) return meaning;
-    throw askForColumns(
-      `cannot have a column ${quote(name)}: give a field of nvidia-smi, or ${SHORT_NAMES}`,
-      sample,
-      guess,
-    );
-  });
-  const twice = meanings.find(
-    ({ field, rank }, at) =>
-      field !== 'skip' &&
-      meanings.findIndex((other) => other.field === field && other.rank === rank) < at,
-  );
-  const problem =
-    names.length !== guess.length
-      ? `has ${counted(guess.length, 'column')}, and ${names.length} ${names.length === 1 ? 'was' : 'were'} named`
-      : twice
-        ? `cannot have two columns of ${fieldOf(twice.field).names[0]}`
-        : !meanings.some(measures) && 'needs at least one column of figures';
-  if (problem) throw askForColumns(problem, sample, guess);
-  const isBest = ({ field, rank = 0 }: Meaning): boolean =>
-    isFlag(field) || !meanings.some((other) => other.field === field && (other.rank ?? 0) < rank);
-  return {
-    meanings: meanings.map((each) => (isBest(each) ? each : SKIP)),
-    sample,
-    given: true,
-    notes: [],
   };
 }
 

@@ -18,7 +18,7 @@ function cellReader(
   { field, unit: stated }: Meaning,
   cells: string[],
 ): (cell: string) => number | null {
-  const { units = {}, most = Infinity } = fieldOf(field);
+  const { units = {}, most = Number.MAX_SAFE_INTEGER } = fieldOf(field);
   const [usual = ''] = Object.keys(units);
   const hasDecimals = (mark: string): boolean =>
     cells.some((cell) => {

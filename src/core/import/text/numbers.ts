@@ -1,6 +1,7 @@
 const PLAIN = /^ ?-?\d+(?:\.(?:\d\d?|\d{4,}))?$/;
 const FIGURE = /^([-+−]?(?:\d[\d.,'’\s]*|[.,]\d+)(?:e[-+]?\d+)?)\s*([a-z%°/]*)$/i;
-const MISSING = /^(?:\[.*\]|<.*>|#?n\/?a|nan|null|none|err!|[-–—]+|not supported|unknown error|)$/i;
+const MISSING =
+  /^(?:\[.*\]|<.*>|#?n\/?a|#[a-z\d/]+[!?]|nan|null|none|err!|[-–—]+|not supported|unknown error|)$/i;
 /** A thousand and more, or a figure with three decimals. */
 const EITHER_WAY = /^-?[1-9]\d{0,2}[.,]\d{3}$/;
 

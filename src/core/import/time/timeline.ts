@@ -57,20 +57,18 @@ export function clockOf({ kind, times, doubt }: Dated, settle: string): Clock {
 
 function withoutTimes(count: number, why: string, intervalMs?: number): Timeline {
   const stepMs = intervalMs ?? DEFAULT_INTERVAL_MS;
-  const times = Float64Array.from({ length: count }, (_, at) => at * stepMs);
-  if (count < 2) {
-    const notes = ['It holds one sample of each GPU, so it has no length.'];
-    return { intervals: { starts: [0], ends: [stepMs] }, known: 'order', notes };
-  }
+  const starts = Float64Array.from({ length: count }, (_, at) => at * stepMs);
+  const intervals = { starts, ends: starts.map((start) => start + stepMs) };
   const note = intervalMs
-    ? `${why} Samples are placed ${formatDuration(intervalMs)} apart, as given.`
+    ? `${why} Each sample stands for ${formatDuration(intervalMs)}, as given.`
     : `${why} Its length is unknown: give the time between samples, like --interval 1s.`;
-  return { intervals: intervalsOf(times), known: intervalMs ? 'elapsed' : 'order', notes: [note] };
+  return { intervals, known: intervalMs ? 'elapsed' : 'order', notes: [note] };
 }
 
 /** Lays out readings of a moment. The clock's times must not fall. */
 export function timelineOf(count: number, clock: Clock | null, intervalMs?: number): Timeline {
-  if (!clock || count < 2) return withoutTimes(count, 'It has no times.', intervalMs);
+  if (count < 2) return withoutTimes(count, 'It holds a single moment.', intervalMs);
+  if (!clock) return withoutTimes(count, 'It has no times.', intervalMs);
   const times = spreadTies(clock.times, clock.resolutionMs);
   if (!times) return withoutTimes(count, 'Its times are too coarse to use.', intervalMs);
   const { gapsMs, ...intervals } = intervalsOf(times);

@@ -109,8 +109,13 @@ export function inferColumns(rows: string[][]): Inference {
   // nvidia-smi lists the GPU's utilisation before its memory's, and so does nearly every query.
   const shares = withUnit(/^%$/, (profile) => profile.most <= 100 && isWhole(profile));
   const fractions = left(({ unit, most }) => unit === '' && most > 0 && most <= 1);
-  assign('busy', shares[0] ?? fractions[0]);
-  if (shares.length > 2) doubt ??= 'has no heading, and any of its percentages could be the GPU’s';
+  const [listed, next] = shares.length > 0 ? shares : fractions;
+  // Its memory is seldom much busier than the GPU itself.
+  const isSwapped =
+    hasUnits && listed && next && mean(next.known) > mean(listed.known) * 1.5 + next.most / 10;
+  assign('busy', isSwapped ? next : listed);
+  if (shares.length > 2 || isSwapped)
+    doubt ??= 'has no heading, and any of its percentages could be the GPU’s';
 
   const sizes = withUnit(/^[kmg]i?b$/, (profile) => profile.most > 200 && isWhole(profile));
   const used = sizes.length === 2 ? usedOf(sizes, holder('busy')) : undefined;
