@@ -47,7 +47,8 @@ interface Props {
 export function Crosshair({ title, series, stacked = false }: Props) {
   const fraction = useCrosshair((crosshair) => crosshair.fraction);
   const time = useScene(({ range }) => (fraction === null ? null : timeAt(range, fraction)));
-  const { recording, range, clock } = useSceneStore().getState();
+  const recording = useScene((scene) => scene.recording);
+  const { range, clock } = useSceneStore().getState();
   const pointer = useChartPointer();
   useEffect(() => hideCrosshair, []);
 

@@ -2,6 +2,7 @@ import { subjectOf } from '../../core/diagnosis/subject';
 import { Button } from '../controls/Button';
 import { LOOKS } from '../header/verdict-look';
 import { Notes } from '../performance/Notes';
+import { useRecorded } from '../performance/recorded';
 import { isJudging, useScene, useSceneStore } from '../state/scene';
 import { clearSelection } from '../state/steering';
 import styles from './DiagnosisView.module.css';
@@ -53,6 +54,7 @@ function Findings() {
 
 export function DiagnosisView() {
   const selection = useScene((scene) => scene.selection);
+  const recorded = useRecorded();
   const judging = useScene(isJudging);
   return (
     <div className={styles.view} aria-busy={judging}>
@@ -64,7 +66,7 @@ export function DiagnosisView() {
         <EndedJobs />
       </section>
       <div className={styles.column}>
-        <TimeSpent />
+        {recorded('job.time.running') && <TimeSpent />}
         <EvidenceCharts />
       </div>
     </div>

@@ -48,7 +48,11 @@ function joined(earlier: History, own: History) {
 
 export function extendFeed({ history, frame, events = [], state = {} }: Update): void {
   const feed = { ...useFeed.getState() };
-  if (history) Object.assign(feed, joined(feed.recording.toHistory(), history));
+  if (history) {
+    Object.assign(feed, joined(feed.recording.toHistory(), history));
+    const earlier = feed.marks.filter(({ time }) => time < (feed.since ?? -Infinity));
+    feed.marks = withMarks(earlier, history.events);
+  }
   const { recording, latest } = feed;
   if (events.length > 0) recording.addEvents(events);
   if (frame) recording.append(frame);
@@ -61,7 +65,7 @@ export function extendFeed({ history, frame, events = [], state = {} }: Update):
     health,
     latest: { verdict, findings, phases, timeShares: null },
     since: feed.since ?? recording.span?.from ?? null,
-    marks: withMarks(feed.marks, [...(history?.events ?? []), ...events]),
+    marks: withMarks(feed.marks, events),
     ...(ended && { endings: endingsOf(recording) }),
   });
 }

@@ -48,16 +48,19 @@ export function connectPast(): void {
   async function recall(): Promise<void> {
     if (timeline.getState().source || useFeed.getState().since === null) return;
     await (recalled ??= surveyEarlier(reader).catch((error: unknown) => {
+      recalled = undefined;
       if (!timeline.getState().source) fail(error);
     }));
   }
   useFeed.setState({ reader, recall });
   readFrom(reader);
-  timeline.subscribe(({ subject, viewport }) => {
-    if (subject || viewport.spanMs > LAST_MINUTE.spanMs) void recall();
+  timeline.subscribe(({ subject, viewport, fault }) => {
+    if (!fault && (subject || viewport.spanMs > LAST_MINUTE.spanMs)) void recall();
   });
   // The history can be emptied there.
-  useNavigation.subscribe(({ view }) => {
-    if (view === 'recordings') recalled = undefined;
+  useNavigation.subscribe(({ view }, before) => {
+    if (before.view !== 'recordings' || view === 'recordings') return;
+    recalled = undefined;
+    void recall();
   });
 }

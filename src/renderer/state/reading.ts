@@ -7,7 +7,7 @@ import type { MetricId } from '../../shared/metrics';
 import { reasonOf } from '../refusal';
 import { coalesced } from './coalesced';
 import { UNJUDGED } from './feed';
-import { isJudging } from './scene';
+import { isJudging, type Scene } from './scene';
 import type { Reader } from './source';
 import { ROWS_ACROSS } from './survey';
 import { holdsWanted, restage, timeline, type Detail } from './timeline';
@@ -43,6 +43,10 @@ export function fail(error: unknown): void {
   restage({ fault: reasonOf(error), ...(subject !== judged && { ...UNJUDGED, judged: null }) });
 }
 
+function followsGrowth({ source, subject, extent }: Scene, earlier: TimeRange): boolean {
+  return !!source && subject?.to === extent.to && subject.from === earlier.from;
+}
+
 let stopReading: (() => void) | undefined;
 
 /**
@@ -74,7 +78,9 @@ export function readFrom(reader: Reader): AbortSignal {
     const stillWanted = () => !signal.aborted && timeline.getState().subject === subject;
     try {
       const { verdict, findings, phases, timeShares } = await reader.report(subject);
-      if (stillWanted())
+      // A growing file may outrun every answer, so there the last is kept, named by its own range.
+      const grown = !signal.aborted && followsGrowth(timeline.getState(), subject);
+      if (stillWanted() || grown)
         timeline.setState({ verdict, findings, phases, timeShares, judged: subject });
     } catch (error) {
       if (stillWanted()) fail(error);
