@@ -154,6 +154,17 @@ describe('an outline', () => {
     );
   });
 
+  it('of some metrics has those alone, with the same figures', () => {
+    const archive = openRecordingFile(writeEntries(newPath(), largeMachine(300)));
+    const [some, all] = [['job.cpu' as const], undefined].map(
+      (only) => archive.outline(ALL_TIME, 20, only).recording,
+    );
+    expect(some!.metricIds).toEqual(['job.cpu']);
+    expect(some!.samples('job.cpu', some!.rowsIn(ALL_TIME))).toEqual(
+      all!.samples('job.cpu', all!.rowsIn(ALL_TIME)),
+    );
+  });
+
   it('stays small where there are more gaps than rows', () => {
     const entries = seconds(1, 10_000, spiked).filter(({ number }) => number % 4 !== 0);
     const { recording } = openRecordingFile(writeEntries(newPath(), entries)).outline(

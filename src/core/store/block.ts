@@ -2,7 +2,7 @@ import { ALL_TIME, type TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { Job } from '../../shared/processes';
 import { roundToDigits, type Precision } from './precision';
-import { readSeries, writeSeries } from './series';
+import { readSeries, skipSeries, writeSeries } from './series';
 import { VarintReader, VarintWriter } from './varint';
 
 /** Limits of the format, which bound what a damaged block can make a reader allocate. */
@@ -87,7 +87,7 @@ export function decodeBlock(
   while (input.remaining > 0) {
     const column = layout.columns.get(input.read());
     for (let plane = 0; plane < planes; plane++) {
-      if (column === undefined) readWhole();
+      if (column === undefined) skipSeries(input, count);
       else readSeries(input, slice, figures, plane * width + column, planes * width);
     }
   }

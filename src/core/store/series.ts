@@ -65,3 +65,8 @@ export function readSeries(
   }
   input.skip(count - pastLast);
 }
+
+export function skipSeries(input: VarintReader, count: number): void {
+  // Its decimals and its factor come first.
+  input.skip(2 + count);
+}

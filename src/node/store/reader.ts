@@ -4,11 +4,12 @@ import { withoutUnknownColumns } from '../../core/store/past-machine';
 import type { RecordedEvent } from '../../shared/events';
 import type { TimeRange } from '../../shared/frame';
 import type { History, Row } from '../../shared/history';
+import type { MetricId } from '../../shared/metrics';
 import { readContents } from './contents';
 import { endsAfter, endsBefore, eventsIn, rivalsBefore } from './event-reader';
 import { stampOf, withRecordingFile } from './open';
 import { listAt, readProcessLists, type ProcessLists } from './process-reader';
-import { readMetrics, RowReader } from './row-reader';
+import { readMetrics, RowReader, type StoredMetric } from './row-reader';
 import { readRuns, runAt, spanOf, type StoredRun } from './runs';
 import { isRolling } from './schema';
 import { healthAt, latestMachine, machineDuring } from './state-reader';
@@ -23,9 +24,10 @@ const BLOCKS_PER_PIECE = 8;
 function excerpt(
   sql: Statements,
   range: TimeRange,
+  metrics: readonly StoredMetric[],
   choose: (reader: RowReader, runs: StoredRun[]) => { rows: Row[]; events: RecordedEvent[] },
 ): Excerpt {
-  const [runs, metrics] = [readRuns(sql), readMetrics(sql)];
+  const runs = readRuns(sql);
   const history = {
     columns: metrics.map(({ name }) => name),
     ...choose(new RowReader(sql, runs, metrics), runs),
@@ -39,7 +41,7 @@ function excerpt(
 }
 
 function read(sql: Statements, range: TimeRange): Excerpt {
-  const whole = excerpt(sql, range, (reader, runs) => {
+  const whole = excerpt(sql, range, readMetrics(sql), (reader, runs) => {
     const rows = reader.forDiagnosis(range);
     const from = Math.min(range.from, rows[0]?.start ?? Infinity);
     const events = [
@@ -54,8 +56,15 @@ function read(sql: Statements, range: TimeRange): Excerpt {
   return { ...whole, recording: new Recording(withoutUnknownColumns(whole.recording.toHistory())) };
 }
 
-function outline(sql: Statements, range: TimeRange, maxRows: number): Excerpt {
-  return excerpt(sql, range, (reader, runs) => ({
+function outline(
+  sql: Statements,
+  range: TimeRange,
+  maxRows: number,
+  only?: readonly MetricId[],
+): Excerpt {
+  const wanted = only && new Set(only);
+  const metrics = readMetrics(sql).filter(({ name }) => wanted?.has(name) ?? true);
+  return excerpt(sql, range, metrics, (reader, runs) => ({
     rows: reader.forChart(range, maxRows),
     events: [
       ...endsBefore(sql, runs, range),
@@ -102,7 +111,8 @@ export function openRecordingFile(path: string): Archive {
   return {
     contents: () => withRecordingFile(path, readContents),
     read: (range) => withRecordingFile(path, (sql) => read(sql, range)),
-    outline: (range, maxRows) => withRecordingFile(path, (sql) => outline(sql, range, maxRows)),
+    outline: (range, maxRows, metrics) =>
+      withRecordingFile(path, (sql) => outline(sql, range, maxRows, metrics)),
     samples: (range) => samples(path, range),
     processesAt(time) {
       const stamp = stampOf(path);
