@@ -153,6 +153,17 @@ describe('recordings', () => {
     expect(await library.addPaths([folder])).toMatchObject([{ contents: refusal('is a folder') }]);
   });
 
+  it('from elsewhere and the sample stay listed when the data folder cannot be', async () => {
+    const folder = useNewDataFolder();
+    fs.rmdirSync(folder);
+    fs.writeFileSync(folder, 'in the way');
+    const { library } = startLibrary();
+    await library.addPaths([record(join(scratchFolder(), 'a.stall'))]);
+    const { recordings, fault } = valueOf(await library.listRecordings());
+    expect(recordings.map(({ place }) => place)).toEqual(['outside', 'sample']);
+    expect(fault).toContain(`Cannot list ${folder}`);
+  });
+
   it('are reached by id alone, never by path', async () => {
     const path = record(join(useNewDataFolder(), 'a.stall'));
     const { library } = startLibrary();
@@ -300,6 +311,17 @@ describe('the history', () => {
     await stop();
     const { recording, machine } = openRecordingFile(historyPath()).read(ALL_TIME);
     expect([seriesOf(recording), machine]).toEqual([counting(11, 15), LARGE_MACHINE]);
+  });
+
+  it('falls back on memory as soon as it is switched off', async () => {
+    useNewDataFolder();
+    const { history, sample, outline } = startLibrary();
+    sample(0, 10);
+    await history.flush();
+    await outline();
+    history.setCap(0);
+    await vi.waitFor(() => expect(fs.existsSync(historyPath())).toBe(false), 30_000);
+    expect(seriesOf(await outline())).toEqual(counting(1, 10));
   });
 
   it.each(['off', 'unwritable'])('comes from memory while it is %s', async (condition) => {

@@ -32,6 +32,10 @@ export class RollingHistory {
     this.path = options.whyNotKept ? null : historyPath();
   }
 
+  get isOn(): boolean {
+    return this.capBytes > 0;
+  }
+
   accept(update: Update): void {
     const { frame, state, jobProcesses: rows } = update;
     if (state) this.state = { ...this.state, ...state };
@@ -39,7 +43,7 @@ export class RollingHistory {
       const list = { time: frame?.time ?? Date.now(), rows, unresolvedGpuUse: [] };
       if (this.recentProcesses.push(list) > KEPT_PROCESS_LISTS) this.recentProcesses.shift();
     }
-    if (this.capBytes > 0) this.file?.accept(update);
+    if (this.isOn) this.file?.accept(update);
   }
 
   /** Going down to zero deletes what is stored. */
@@ -53,7 +57,7 @@ export class RollingHistory {
       launchWriter: options.launchWriter,
       onFault: (fault) => options.onFault((this.fault = fault)),
     });
-    if (this.capBytes === 0 && capBytes > 0) this.file.accept({ state: this.state });
+    if (!this.isOn && capBytes > 0) this.file.accept({ state: this.state });
     this.capBytes = capBytes;
   }
 

@@ -88,8 +88,10 @@ export const MAX_LABEL_LENGTH = 200;
 
 /** What the window may ask about recordings. Each that takes an id takes `HISTORY_ID` too, unless it says otherwise. */
 export interface LibraryRequests {
-  /** Newest first, with the sample last. */
-  listRecordings(): Promise<Outcome<{ folder: string; recordings: Listed[] }>>;
+  /** Newest first, with the sample last. `fault` says why the folder's own may be missing. */
+  listRecordings(): Promise<
+    Outcome<{ folder: string; recordings: Listed[]; fault: string | null }>
+  >;
   /** Lets the user choose files, and lists them from then on. */
   pickRecordings(): Promise<Listed[]>;
   /** Looks at a file afresh. Hints are kept for later requests. Not for the history. */

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import type { ImportHints, Listed, RecordingId } from '../../shared/library';
 import { QUICK_MS, SLOW_MS, type Lanes } from './lanes';
+import { outcomeOf } from './outcome';
 import type { Description } from './protocol';
 
 export interface Entry {
@@ -60,13 +60,14 @@ export class Catalogue {
   }
 
   /** Newest first, with the sample last. Only files that have changed are read. */
-  async list(): Promise<Entry[]> {
+  async list(): Promise<{ entries: Entry[]; fault: string | null }> {
     // In turn, so that a second caller finds the files read.
-    await (this.listing = this.listing.catch(() => {}).then(() => this.scan()));
+    const outcome = await (this.listing = this.listing.then(() => outcomeOf(() => this.scan())));
     const isSample = ({ place }: Entry): number => Number(place === 'sample');
-    return [...this.byId.values()].sort(
+    const entries = [...this.byId.values()].sort(
       (a, b) => isSample(a) - isSample(b) || timeOf(b) - timeOf(a),
     );
+    return { entries, fault: outcome.ok ? null : outcome.reason };
   }
 
   /** Takes in a file that the user has named. One that cannot be read gets an entry that says why. */
@@ -94,23 +95,26 @@ export class Catalogue {
   }
 
   private async scan(): Promise<void> {
-    const { files } = this.lanes;
+    if (!this.byPath.has(this.samplePath)) await this.read([this.samplePath]);
     const saved = [...this.byId.values()].filter(({ place }) => place === 'saved');
-    const stamps = await files.run(QUICK_MS, 'stampRecordings', this.folder);
+    const stamps = await this.lanes.files.run(QUICK_MS, 'stampRecordings', this.folder);
     for (const entry of saved) if (!stamps.has(entry.file.path)) this.forget(entry);
     const changed = [...stamps.keys()].filter(
       (path) => stamps.get(path) !== this.byPath.get(path)?.file.stamp,
     );
-    if (!this.byPath.has(this.samplePath)) changed.push(this.samplePath);
-    while (changed.length > 0) {
-      const described = await files.run(QUICK_MS, 'describeSome', changed);
+    await this.read(changed);
+  }
+
+  private async read(paths: string[]): Promise<void> {
+    for (let done = 0; done < paths.length;) {
+      const described = await this.lanes.files.run(QUICK_MS, 'describeSome', paths.slice(done));
       for (const file of described) this.enter(file, 'saved');
-      changed.splice(0, described.length);
+      done += described.length;
     }
   }
 
   private enter(file: Description, place: Listed['place']): Entry {
-    const entry = this.byPath.get(file.path) ?? { id: randomUUID(), place, file };
+    const entry = this.byPath.get(file.path) ?? { id: crypto.randomUUID(), place, file };
     Object.assign(entry, { file, place: file.path === this.samplePath ? 'sample' : place });
     this.byId.set(entry.id, entry);
     this.byPath.set(file.path, entry);

@@ -88,13 +88,14 @@ export class HistorySource {
 
   private async lastMeasure(): Promise<Measure> {
     const { measured } = this;
-    if (measured && performance.now() < measured.staleAt) return measured.measure;
+    if (this.history.isOn && measured && performance.now() < measured.staleAt)
+      return measured.measure;
     return this.measure(this.lanes.charts);
   }
 
   private async measure(lane: Lane): Promise<Measure> {
     const { path } = this.history;
-    if (!path) return NOTHING;
+    if (!path || !this.history.isOn) return NOTHING;
     const askedAt = performance.now();
     const measure = await lane.run(QUICK_MS, 'measureHistory', path).then(
       (found) => ({ ...found, fault: null }),

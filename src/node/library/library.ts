@@ -75,10 +75,10 @@ export class Library implements LibraryRequests {
 
   listRecordings() {
     return outcomeOf(async () => {
-      const recordings = (await this.catalogue.list()).map(listedOf);
+      const { entries, fault } = await this.catalogue.list();
       // Whoever looks at the list is about to open something.
-      this.lanes.charts.warm();
-      return { folder: this.folder, recordings };
+      if (!fault) this.lanes.charts.warm();
+      return { folder: this.folder, recordings: entries.map(listedOf), fault };
     });
   }
 
