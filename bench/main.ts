@@ -5,6 +5,7 @@ import { accuracy } from './accuracy';
 import { actions } from './actions';
 import type { Benchmark, Result, Settings } from './benchmark';
 import { compare } from './compare';
+import { imports } from './imports';
 import { kills } from './kills';
 import { launch } from './launch';
 import { minimised, record, visible } from './overhead';
@@ -37,6 +38,7 @@ const BENCHMARKS = {
   kills,
   compare,
   snapshot,
+  imports,
   soak,
 };
 type Name = keyof typeof BENCHMARKS;
@@ -92,7 +94,7 @@ await program
   .option('--rounds <n>', 'rounds of `compare`, each of three comparisons', positive, 20)
   .option('--series', 'have `compare` record each side whole, and not by turns')
   .option('--minutes <n>', 'length of the soak', positive, 30)
-  .option('--hours <n>', 'length of the file that `recording` makes up', positive, 24)
+  .option('--hours <n>', 'length of the file that `recording` or `imports` makes up', positive, 24)
   .option('--pid <n>', 'a running job for `visible` and `soak` to follow', positive)
   .action(async (names: Name[], settings: Settings) => {
     console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
