@@ -2,7 +2,8 @@ import { expect } from '@playwright/test';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reportSchema, type Verdict } from '../../src/shared/report';
-import { tab, test } from './support/fixtures';
+import { chooseSpan, tab, test } from './support/fixtures';
+import { exportAs } from './support/library';
 import { chart, dragAcross, paintedHeight } from './support/pixels';
 import {
   CHECKPOINTS,
@@ -61,7 +62,7 @@ test('warns of a threat to a healthy job, and charts its evidence', async ({ rep
 
 test('the ribbon shows waits over time, and recurring gaps are shaded', async ({ replay }) => {
   const { page, send } = replay;
-  await page.getByRole('radio', { name: '5 min', exact: true }).click();
+  await chooseSpan(page, '5 min');
   await expect
     .poll(() => paintedHeight(page, RIBBON, (GAP.from + GAP.to) / 2 / RUN_SECONDS))
     .toBe(0);
@@ -78,14 +79,14 @@ test('a selected range is diagnosed and exported, until Escape', async ({ replay
   const { page, downloads } = replay;
   const verdict = page.getByTestId('verdict');
   await dragAcross(page, RIBBON, 0.36, 0.04);
-  await expect(verdict).toContainText('Selection 14:04:02–14:04:21');
+  await expect(verdict).toContainText(/Selection .*14:04:02–14:04:21/);
   await expect(verdict).toHaveAttribute('data-cause', 'gpu-bound');
   await expect(page.getByTestId('selected-band')).toHaveCount(5);
   await page.keyboard.press('KeyS');
   await page.keyboard.press('3');
   await expect(page.getByText('This is about python train.py in the selected')).toBeVisible();
 
-  await page.getByRole('button', { name: 'Export snapshot' }).click();
+  await exportAs(page, 'Picture');
   await expect(page.getByRole('status')).toContainText('Snapshot saved');
   const [json = ''] = readdirSync(downloads).sort();
   const report = reportSchema.parse(JSON.parse(readFileSync(join(downloads, json), 'utf8')));
@@ -93,12 +94,12 @@ test('a selected range is diagnosed and exported, until Escape', async ({ replay
 
   await page.keyboard.press('Escape');
   await expect(verdict).toHaveAttribute('data-cause', 'disk-read');
-  await expect(page.getByRole('button', { name: 'Live' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Live', exact: true })).toBeVisible();
 
-  await page.getByRole('radio', { name: '1 min' }).click();
+  await chooseSpan(page, '1 min');
   await chart(page, RIBBON).getByRole('slider').focus();
   for (const key of ['Home', 'Enter', 'PageDown', 'Enter']) await page.keyboard.press(key);
-  await expect(verdict).toContainText('Selection 14:04:00–14:04:10');
+  await expect(verdict).toContainText(/Selection .*14:04:00–14:04:10/);
 });
 
 test('tells apart the states without a finding, and keeps an ended job', async ({ replay }) => {

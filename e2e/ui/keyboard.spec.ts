@@ -7,13 +7,13 @@ test('Space freezes figures and verdict while recording goes on', async ({ repla
   const { page, send } = replay;
   await tab(page, 'Overview').click();
   await page.keyboard.press('Space');
-  await expect(page.getByRole('button', { name: 'Paused' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Back to live' })).toBeVisible();
   await expect(chart(page, 'Disk')).toContainText('14:04:30');
   await send({
     frame: frameAt(RUN_SECONDS + 1, { 'job.mem': 2 ** 30 }),
-    state: { verdict: null, intervalMs: 5000 },
+    state: { verdict: null, job: null },
   });
-  await expect(page.getByLabel('Sampling interval')).toHaveValue('5000');
+  await expect(page.getByTestId('job-picker')).toContainText('None found');
   await expect(figure(page, 'job.mem')).toHaveText('18 GiB');
   await expect(page.getByTestId('verdict')).toHaveAttribute('data-cause', 'disk-read');
 
@@ -28,7 +28,7 @@ test('W and S zoom, A and D pan, and the past gets its own verdict', async ({ re
   await page.keyboard.press('KeyS');
   await expect(chart(page, 'Disk')).toContainText('−2 min');
   await page.keyboard.press('KeyW');
-  await expect(page.getByRole('radio', { name: '1 min' })).toBeChecked();
+  await expect(page.getByTestId('span-picker')).toHaveText('1 min');
 
   for (let press = 0; press < 5; press++) await page.keyboard.press('KeyA');
   await expect(page.getByTestId('verdict')).toContainText('14:04:00');
@@ -43,7 +43,7 @@ test('Tab reaches every part with a visible focus, and arrows walk the rail', as
 }) => {
   const { page } = replay;
   const stops: string[] = [];
-  while (!stops.includes('Disk over time') && stops.length < 20) {
+  while (!stops.includes('Disk over time') && stops.length < 30) {
     await page.keyboard.press('Tab');
     const focused = page.locator(':focus');
     await expect(focused).toHaveCSS('outline-style', 'solid');
@@ -53,10 +53,12 @@ test('Tab reaches every part with a visible focus, and arrows walk the rail', as
     expect.arrayContaining([
       'Performance',
       'Job',
-      '1 min',
       'Live',
-      'Theme',
-      'Export snapshot',
+      'Settings',
+      'Export',
+      'Time range',
+      'Time on show',
+      'Add a mark',
       'Disk over time',
     ]),
   );
@@ -78,5 +80,5 @@ test('? lists the shortcuts, and none fires while typing', async ({ replay: { pa
   await page.keyboard.press('/');
   await page.keyboard.type('was 1?');
   await expect(page.getByRole('searchbox')).toHaveValue('was 1?');
-  await expect(page.getByRole('button', { name: 'Live' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Live', exact: true })).toBeVisible();
 });

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { createStandInNvml } from '../../test/support/nvml';
-import { figure, tab, test } from './support/fixtures';
+import { chooseSpan, figure, tab, test } from './support/fixtures';
 import { chart, paintedHeight } from './support/pixels';
 import { frameAt, GAP, RUN_SECONDS } from './support/training-run';
 
@@ -11,7 +11,7 @@ test('shows this machine, with nothing before the start', async ({ open }) => {
   await expect(figure(page, 'mem.used')).toHaveText(/^[\d.]+.* \/ [\d.]+ [MGT]iB$/);
   await expect(page.getByText('No job. Start one')).toBeVisible();
   await expect.poll(() => paintedHeight(page, 'Memory', 0.995)).toBeGreaterThan(0);
-  await page.getByRole('radio', { name: '1 h' }).click();
+  await chooseSpan(page, '1 h');
   expect(await paintedHeight(page, 'Memory', 0.5)).toBe(0);
 
   for (const [name, metric] of [
@@ -36,7 +36,7 @@ test('sets the job beside the machine, and says where its time goes', async ({ r
 });
 
 test('shows what is unknown as a gap, or a dash with its reason', async ({ replay: { page } }) => {
-  await page.getByRole('radio', { name: '5 min', exact: true }).click();
+  await chooseSpan(page, '5 min');
   await expect(chart(page, 'Disk')).toContainText('−5 min');
   expect(await paintedHeight(page, 'Memory', (GAP.from + GAP.to) / 2 / RUN_SECONDS)).toBe(0);
   expect(await paintedHeight(page, 'Memory', (GAP.from - 10) / RUN_SECONDS)).toBeGreaterThan(0.5);
@@ -73,7 +73,7 @@ test('one crosshair reads every chart, by pointer and by keyboard', async ({
   await page.keyboard.press('Tab');
   await expect(page.locator(':focus')).toHaveAttribute(
     'aria-valuetext',
-    '14:04:01, Machine 27 GiB, Job 18 GiB',
+    'Mon 5 Jan, 14:04:01, Machine 27 GiB, Job 18 GiB',
   );
   await page.keyboard.press('Escape');
   await expect(page.getByTestId('readout')).toHaveCount(0);

@@ -57,6 +57,15 @@ export function figure(page: Page, metric: string) {
   return page.getByRole('tabpanel').locator(`[data-metric="${metric}"]`);
 }
 
+export function chooseSpan(page: Page, label: string) {
+  return page.getByLabel('Time range').selectOption({ label });
+}
+
+/** Waits until the charts are in full detail, and the verdict is about what they show. */
+export function settled(page: Page) {
+  return base.expect(page.locator('header [aria-busy="true"]')).toHaveCount(0);
+}
+
 export function processRowOf(page: Page, pid: number | undefined) {
   return page.locator(`[role="row"][data-pid="${pid}"]`);
 }

@@ -1,6 +1,6 @@
 import type { TimeRange } from '../../shared/frame';
 import type { MetricId } from '../../shared/metrics';
-import type { Recording, Sample } from './recording';
+import { copyOf, type Recording, type Sample } from './recording';
 
 /**
  * A metric cut to about `maxPoints` points, as runs of adjoining samples with a gap between runs.
@@ -14,15 +14,22 @@ export function downsample(
 ): Sample[][] {
   const bucketMs = (range.to - range.from) / maxPoints;
   const runs: Sample[][] = [];
-  for (const sample of recording.samples(id, recording.rowsIn(range))) {
+  recording.eachSample(id, recording.rowsIn(range), (sample) => {
     const run = runs.at(-1);
     const point = run?.at(-1);
-    if (!run || point?.end !== sample.start) runs.push([sample]);
+    if (!run || point?.end !== sample.start) runs.push([copyOf(sample)]);
     else if (Math.floor(point.end / bucketMs) !== Math.floor(sample.end / bucketMs))
-      run.push(sample);
+      run.push(copyOf(sample));
     else absorb(point, sample);
-  }
+  });
   return runs;
+}
+
+/** Over a range, weighted by time. */
+export function meanOver(recording: Recording, id: MetricId, range: TimeRange): number | null {
+  const whole = { start: NaN, end: NaN, mean: 0, min: NaN, max: NaN, knownMs: 0 };
+  recording.eachSample(id, recording.rowsIn(range), (sample) => absorb(whole, sample));
+  return whole.knownMs > 0 ? whole.mean : null;
 }
 
 function absorb(point: Sample, next: Sample): void {

@@ -19,6 +19,10 @@ export interface Sample {
   knownMs: number;
 }
 
+export function copyOf({ start, end, mean, min, max, knownMs }: Sample): Sample {
+  return { start, end, mean, min, max, knownMs };
+}
+
 /**
  * Frames in time order; live is a recording that is still growing. Past `maxRows` the older
  * half is folded into coarser rows, so memory is bounded and no period is dropped.
@@ -126,22 +130,27 @@ export class Recording {
 
   /** The metric's known samples among these rows. */
   samples(id: MetricId, rows: readonly Row[]): Sample[] {
-    const column = this.columns.get(id);
     const samples: Sample[] = [];
-    if (column === undefined) return samples;
+    this.eachSample(id, rows, (sample) => samples.push(copyOf(sample)));
+    return samples;
+  }
+
+  /** The same through one object that is used again, since charts pass over many and keep few. */
+  eachSample(id: MetricId, rows: readonly Row[], visit: (sample: Sample) => void): void {
+    const column = this.columns.get(id);
+    if (column === undefined) return;
+    const sample = { start: NaN, end: NaN, mean: NaN, min: NaN, max: NaN, knownMs: NaN };
     for (const { start, end, mean: means, folded } of rows) {
       const mean = means[column] ?? NaN;
       if (Number.isNaN(mean)) continue;
-      samples.push({
-        start,
-        end,
-        mean,
-        min: folded?.min[column] ?? mean,
-        max: folded?.max[column] ?? mean,
-        knownMs: folded?.knownMs[column] ?? end - start,
-      });
+      sample.start = start;
+      sample.end = end;
+      sample.mean = mean;
+      sample.min = folded ? (folded.min[column] as number) : mean;
+      sample.max = folded ? (folded.max[column] as number) : mean;
+      sample.knownMs = folded ? (folded.knownMs[column] as number) : end - start;
+      visit(sample);
     }
-    return samples;
   }
 
   private firstIndexWhere(holds: (row: Row) => boolean): number {

@@ -1,16 +1,18 @@
 import type { History, Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 
-/** The rows of `history` with their figures in the order of `columns`, which holds all of its own. */
+/** The rows of `history` with the figures of `columns`, in that order. Those that it lacks are unknown. */
 export function rowsBy(columns: MetricId[], history: History): Row[] {
-  const placeOf = new Map(columns.map((id, place) => [id, place]));
-  const places = history.columns.map((id) => placeOf.get(id) as number);
-  if (places.every((place, column) => place === column)) return history.rows;
+  const columnOf = new Map(history.columns.map((id, column) => [id, column]));
+  const sources = columns.map((id) => columnOf.get(id) ?? -1);
+  if (history.columns.every((id, column) => id === columns[column])) return history.rows;
+  const planes = history.rows.reduce((sum, { folded }) => sum + (folded ? 4 : 1), 0);
+  const figures = new Float64Array(planes * columns.length);
+  let at = 0;
   function moved(plane: Float64Array): Float64Array {
-    const result = new Float64Array(columns.length).fill(NaN);
-    for (let column = 0; column < plane.length; column++)
-      result[places[column] as number] = plane[column] as number;
-    return result;
+    for (const source of sources)
+      figures[at++] = source >= 0 && source < plane.length ? (plane[source] as number) : NaN;
+    return figures.subarray(at - columns.length, at);
   }
   return history.rows.map(({ mean, folded, ...row }) => ({
     ...row,

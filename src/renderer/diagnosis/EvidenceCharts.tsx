@@ -39,7 +39,7 @@ export function EvidenceCharts() {
   const text = useScene((scene) => exhibitOf(scene)?.evidence.text);
   const ids = useScene(
     useShallow((scene) =>
-      chartable(exhibitOf(scene)?.evidence.metrics ?? ['cpu.busy'], scene.recording.metricIds),
+      chartable(exhibitOf(scene)?.evidence.metrics ?? ['cpu.busy'], scene.overview.metricIds),
     ),
   );
   return (

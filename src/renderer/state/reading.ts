@@ -1,6 +1,6 @@
 import { unpackHistory } from '../../core/recording/packed';
 import { Recording } from '../../core/recording/recording';
-import { splice } from '../../core/recording/splice';
+import { rowsBy, splice } from '../../core/recording/splice';
 import type { TimeRange } from '../../shared/frame';
 import type { Outline } from '../../shared/library';
 import type { MetricId } from '../../shared/metrics';
@@ -28,10 +28,12 @@ function detailOf(outline: Outline, range: TimeRange, asked: MetricId[]): Detail
   const { columns, rows, events } = unpackHistory(outline.history);
   const until = source ? Infinity : extent.to - KEPT_IN_FULL_MS;
   const patch = { columns, events, rows: rows.filter((row) => row.end <= until) };
+  const whole = overview.toHistory();
+  const around = { columns, rows: rowsBy(columns, whole), events: whole.events };
   return {
     range,
-    metrics: new Set([...asked, ...columns]),
-    recording: new Recording(splice(overview.toHistory(), patch)),
+    metrics: new Set(asked),
+    recording: new Recording(splice(around, patch)),
     machine: unlessSame(outline.machine, machine),
     health: outline.health,
   };

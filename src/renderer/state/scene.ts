@@ -1,8 +1,8 @@
 import { createContext, use } from 'react';
 import { useStore, type StoreApi } from 'zustand';
 import type { Ending } from '../../core/alerts/endings';
+import { meanOver } from '../../core/recording/downsample';
 import type { Recording } from '../../core/recording/recording';
-import { meanOf } from '../../core/recording/summary';
 import type { MarkEvent } from '../../shared/events';
 import type { TimeRange } from '../../shared/frame';
 import type { HealthByCollector, Machine } from '../../shared/machine';
@@ -95,8 +95,7 @@ export function captionOf(scene: Scene): string | null {
 export function valueNow(scene: Scene, id: MetricId): number | null {
   const { recording, range } = scene;
   const period = periodOf(scene);
-  if (!period) return recording.valueAt(id, range.to);
-  return meanOf(recording.samples(id, recording.rowsIn(period)));
+  return period ? meanOver(recording, id, period) : recording.valueAt(id, range.to);
 }
 
 export function spanOf({ range }: Scene): number {
