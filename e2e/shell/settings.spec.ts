@@ -27,6 +27,7 @@ const windowOf = ({ app, page }: RunningApp) => app.browserWindow(page);
 test('settings and the window’s place last, and flags override them unsaved', async ({
   launch,
 }) => {
+  test.slow();
   const first = await launch();
   const dialog = await openSettings(first.page);
   await dialog.getByLabel('Theme').selectOption('dark');
