@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from 'simple-statistics';
@@ -10,6 +9,7 @@ import type { Benchmark, Result } from './benchmark';
 import { output } from './references';
 import type { Stage } from './stage';
 import { CLI } from './subjects';
+import { timedReport } from './timed-report';
 
 const REPORTS = 5;
 const MOST = { bytesPerValue: 1.5, seconds: 2, megabytes: 200 };
@@ -34,13 +34,7 @@ function sizeOf(path: string, hours: number): Result {
 }
 
 function costOfReport(path: string, hours: number): Result {
-  const runs = Array.from({ length: REPORTS }, () => {
-    const command = ['-f', '%e %M', process.execPath, CLI, 'report', path];
-    const { status, stderr } = spawnSync('time', command, { encoding: 'utf8' });
-    if (status !== 0) throw new Error(`report failed: ${stderr}`);
-    const [seconds = NaN, kibibytes = NaN] = stderr.trim().split(/\s/).slice(-2).map(Number);
-    return { seconds, megabytes: (kibibytes * 1024) / 1e6 };
-  });
+  const runs = Array.from({ length: REPORTS }, () => timedReport(path));
   const seconds = median(runs.map((run) => run.seconds));
   const megabytes = Math.max(...runs.map((run) => run.megabytes));
   return {

@@ -31,12 +31,7 @@ function drawHeadline(page: Page, { headline, outcome, basis, measures }: Compar
   const ground =
     basis && `By ${nameBasis(basis)}${interval && `: ${interval}, with 95% confidence`}.`;
   return [
-    ...page.paragraph(headline, {
-      width,
-      marker: `${colour('●')} `,
-      indent: 2,
-      style: (line) => colour(paint.bold(line)),
-    }),
+    ...page.headline(headline, colour),
     ...(ground ? page.paragraph(ground, { width, marker: '  ', style: paint.dim }) : []),
   ];
 }

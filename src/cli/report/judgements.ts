@@ -13,12 +13,7 @@ export function drawJudgement(page: Page, judgement: Judgement): string[] {
   const { cause, severity, headline, evidence } = judgement;
   const colour = paint[COLOURS[severity]];
   return [
-    ...page.paragraph(headline, {
-      width,
-      marker: `${colour('●')} `,
-      indent: 2,
-      style: (line) => colour(paint.bold(line)),
-    }),
+    ...page.headline(headline, colour),
     ...(cause === 'unknown'
       ? []
       : page.paragraph(detailsOf(judgement), { width, marker: '  ', style: paint.dim })),

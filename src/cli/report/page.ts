@@ -48,6 +48,16 @@ export class Page {
       .map((line, row) => (row === 0 ? marker : ' '.repeat(indent)) + line);
   }
 
+  /** A judgement's first lines, after a dot of its colour. */
+  headline(text: string, colour: (text: string) => string): string[] {
+    return this.paragraph(text, {
+      width: this.width,
+      marker: `${colour('●')} `,
+      indent: 2,
+      style: (line) => colour(this.paint.bold(line)),
+    });
+  }
+
   section(title: string, body: string[]): string[] {
     if (body.length === 0) return [];
     const margin = ' '.repeat(this.width - this.bodyWidth);

@@ -90,7 +90,9 @@ export function layoutOf(rows: string[][], firstLine: number, columns?: string):
     if (layout.meanings.some(measures)) return layout;
   }
   const { meanings, doubt } = inferred();
-  if (!meanings.some(measures)) return null;
+  // Any text has a number here and there.
+  const written = rows.slice(0, SAMPLE_CELLS / meanings.length).filter((row) => !isBlank(row));
+  if (!meanings.some(measures) || sample.rows.length < written.length / 4) return null;
   const isHeaded = rows
     .slice(0, sample.line - firstLine)
     .some((row) => widthOf(row) >= meanings.length);

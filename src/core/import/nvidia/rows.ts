@@ -1,12 +1,12 @@
 import type { ImportHints } from '../../../shared/library';
 import type { Held } from '../../archive/memory-archive';
 import { ImportError, NOT_A_LOG, type LogText } from '../imported';
-import type { Splitter } from '../text/csv';
+import { isBlank, type Splitter } from '../text/csv';
 import { linesOf } from '../text/lines';
 import { figureIn } from '../text/numbers';
 import { restorePercents } from './fractions';
 import { finishGpuLog } from './gpu-log';
-import { isHeading, layoutOf } from './layout';
+import { isHeading, isUnits, layoutOf } from './layout';
 import { RowLog } from './row-log';
 
 const GPU_COUNT_HINT = /(?:^|,)\s*gpus=([1-9]\d*)\s*$/;
@@ -23,7 +23,7 @@ export async function readRows(
   const layout = layoutOf(headRows, 1, names);
   if (!layout)
     throw new ImportError(
-      headRows.some(isHeading)
+      headRows.every((row) => isBlank(row) || isHeading(row) || isUnits(row))
         ? 'has a heading, but no rows. Check that the logger ran.'
         : NOT_A_LOG,
     );
