@@ -139,7 +139,7 @@ test('asks for the columns and interval of a log that gives neither', async ({ o
   const log = join(downloads, 'bare.csv');
   writeFileSync(
     log,
-    Array.from({ length: 61 }, (_, row) => `${60 + (row % 3)}, ${36 + (row % 3)}\n`).join(''),
+    Array.from({ length: 60 }, (_, row) => `${60 + (row % 3)}, ${36 + (row % 3)}\n`).join(''),
   );
   await drop(page, [log]);
   const dialog = page.getByRole('dialog', { name: 'Name the columns of bare.csv' });

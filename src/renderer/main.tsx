@@ -3,7 +3,7 @@ import './styles/base.css';
 import { createRoot } from 'react-dom/client';
 import { App, VIEWS } from './App';
 import { listenForShortcuts } from './keyboard/shortcuts';
-import { openListed } from './recordings/open-listed';
+import { acceptOpening } from './recordings/open-listed';
 import { acceptSettings } from './settings/settings-state';
 import { acceptUpdate } from './state/engine';
 import { connectPast } from './state/past';
@@ -14,7 +14,7 @@ connectPast();
 window.stallwatch.subscribe((update) => {
   acceptUpdate(update);
   acceptSettings(update);
-  if (update.open) openListed(update.open);
+  acceptOpening(update);
 });
 listenForShortcuts(VIEWS);
 

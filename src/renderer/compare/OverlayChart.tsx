@@ -39,7 +39,8 @@ function layersOf({ tone, sides }: Lane): Layer[] {
       runs: sides[side].runs.flat(),
       weight: 'faint' as const,
     })),
-    ...SIDE_IDS.map((side) => ({
+    // Dashes go on top, so that both sides show where they are equal.
+    ...SIDE_IDS.toReversed().map((side) => ({
       ...looks[side],
       runs: sides[side].mean,
       weight: 'bold' as const,

@@ -14,7 +14,10 @@ const CANDIDATES: { tone: Resource; titles: Partial<Record<MetricId, string>> }[
   { tone: 'cpu', titles: { 'job.steps': 'Steps per second' } },
   { tone: 'cpu', titles: { 'job.cpu': 'CPU', 'cpu.busy': 'CPU, whole machine' } },
   { tone: 'gpu', titles: { 'job.gpuBusy': 'GPU', 'gpu.busy': 'GPU, whole machine' } },
-  { tone: 'memory', titles: { 'job.mem': 'Memory', 'mem.used': 'Memory, whole machine' } },
+  {
+    tone: 'memory',
+    titles: { 'job.memHeld': 'Memory', 'job.mem': 'Memory', 'mem.used': 'Memory, whole machine' },
+  },
   { tone: 'disk', titles: { 'job.read': 'Disk reads', 'disk.read': 'Disk reads, whole machine' } },
   {
     tone: 'disk',

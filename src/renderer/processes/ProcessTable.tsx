@@ -3,6 +3,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
 import type { Recording } from '../../core/recording/recording';
 import type { ProcessRow } from '../../shared/processes';
+import { rowKeys } from '../controls/row-keys';
 import { useRem } from '../rem';
 import { clamp } from '../state/viewport';
 import {
@@ -97,12 +98,7 @@ export function ProcessTable({ lines, recording, time, onEnd }: Props) {
     const page = Math.floor(event.currentTarget.clientHeight / rowHeight) - 2;
     const process = selected?.kind === 'process' ? selected.process : null;
     const actions: Partial<Record<string, () => unknown>> = {
-      ArrowDown: () => moveTo(selectedIndex + 1),
-      ArrowUp: () => moveTo(selectedIndex - 1),
-      PageDown: () => moveTo(selectedIndex + page),
-      PageUp: () => moveTo(selectedIndex - page),
-      Home: () => moveTo(0),
-      End: () => moveTo(lines.length - 1),
+      ...rowKeys(selectedIndex, page, moveTo),
       ArrowLeft: () => selected && collapseOrClimb(selected),
       ArrowRight: () => selected?.expanded === false && setExpanded(selected.key, true),
       Delete: () => process && onEnd?.(process),

@@ -1,9 +1,8 @@
-import { Ban, Crosshair, Search } from 'lucide-react';
-import type { KeyboardEvent } from 'react';
-import { flushSync } from 'react-dom';
+import { Ban, Crosshair } from 'lucide-react';
 import { format } from '../../shared/format';
 import type { ProcessesAt, ProcessRow } from '../../shared/processes';
 import { Button } from '../controls/Button';
+import { FilterField } from '../controls/FilterField';
 import { Segmented } from '../controls/Segmented';
 import { useScene } from '../state/scene';
 import styles from './ProcessesView.module.css';
@@ -24,33 +23,20 @@ interface Props {
   onEnd?(process: ProcessRow): void;
 }
 
-function leaveFilter(event: KeyboardEvent<HTMLInputElement>): void {
-  if (!['Escape', 'Enter', 'ArrowDown'].includes(event.key)) return;
-  event.preventDefault();
-  if (event.key === 'Escape') flushSync(() => setFilter(''));
-  focusTable();
-}
-
 export function Toolbar({ processes, selected, onEnd }: Props) {
   const clock = useScene((scene) => scene.clock);
   const filter = useTable((table) => table.filter);
   const nested = useTable((table) => table.nested);
   return (
     <div className={styles.toolbar}>
-      <label className={styles.filter}>
-        <Search aria-hidden />
-        <input
-          id={FILTER_ID}
-          type="search"
-          aria-label="Filter processes"
-          placeholder="Name, command, user or PID"
-          spellCheck={false}
-          value={filter}
-          onChange={({ target }) => setFilter(target.value)}
-          onKeyDown={leaveFilter}
-        />
-        <kbd aria-hidden>/</kbd>
-      </label>
+      <FilterField
+        id={FILTER_ID}
+        label="Filter processes"
+        placeholder="Name, command, user or PID"
+        value={filter}
+        onChange={setFilter}
+        onLeave={focusTable}
+      />
       <Segmented
         label="Arrangement"
         kind="radio"

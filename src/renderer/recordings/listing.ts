@@ -39,7 +39,7 @@ export async function refreshListing(): Promise<void> {
   const time = Date.now();
   const listed = await window.stallwatch.listRecordings().catch(refusalOf);
   if (request !== latestRequest) return;
-  const news = listed.ok ? { fault: null, ...listed.value } : { fault: listed.reason };
+  const news = listed.ok ? listed.value : { fault: listed.reason };
   useListing.setState({ ...news, time });
 }
 
