@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Outcome } from '../../shared/api';
 import type { ImportHints, Listed, RecordingId } from '../../shared/library';
 import { QUICK_MS, SLOW_MS, type Lanes } from './lanes';
 import { outcomeOf } from './outcome';
@@ -39,7 +40,7 @@ function unreachable(path: string, reason: string): Description {
 export class Catalogue {
   private readonly byId = new Map<RecordingId, Entry>();
   private readonly byPath = new Map<string, Entry>();
-  private listing: Promise<unknown> = Promise.resolve();
+  private listing: Promise<Outcome<void>> = Promise.resolve({ ok: true, value: undefined });
 
   constructor(
     private readonly lanes: Lanes,
