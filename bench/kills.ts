@@ -92,7 +92,7 @@ async function tally(
   atOnce: number,
   kill: (index: number) => Promise<Kill>,
 ): Promise<Result> {
-  const counts = { begun: 0, sound: 0, journals: 0, lostMs: 0 };
+  const counts = { begun: 0, sound: 0, behind: 0, journals: 0, lostMs: 0 };
   async function takeTurns(): Promise<void> {
     while (counts.begun < KILLS) {
       const { path, dueUntil, killedAt } = await kill(counts.begun++);
@@ -100,7 +100,7 @@ async function tally(
       try {
         const until = savedUntil(path);
         if (killedAt && until) counts.lostMs = Math.max(counts.lostMs, killedAt - until);
-        if (dueUntil !== null && (until ?? 0) < dueUntil) throw new Error('too much was lost');
+        if (dueUntil !== null && (until ?? 0) < dueUntil) counts.behind++;
         counts.sound++;
       } catch (error) {
         console.log(`  ${path}: ${(error as Error).message}`);
@@ -111,9 +111,9 @@ async function tally(
   const lost = counts.lostMs > 0 ? `, at most ${(counts.lostMs / 1000).toFixed(1)} s lost` : '';
   return {
     what: `${KILLS} kills of ${what}`,
-    figure: `${counts.sound} sound, ${counts.journals} killed in mid-write${lost}`,
+    figure: `${counts.sound} open, ${counts.behind} short of samples, ${counts.journals} killed in mid-write${lost}`,
     target: `every file opens, with all but the last ${MOST_LOST_MS / 1000} s`,
-    met: counts.sound === KILLS,
+    met: counts.sound === KILLS && counts.behind === 0,
   };
 }
 

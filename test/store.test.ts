@@ -272,6 +272,11 @@ describe('a file that cannot be read', () => {
     ],
     ['newer', () => copyOfFixture('PRAGMA user_version = 2'), 'has format 2'],
     ['cut short', holding(sound.subarray(0, sound.length / 2)), 'is damaged'],
+    [
+      'wiped after its header',
+      holding(Buffer.from(sound).fill(7, 100)),
+      'is damaged (database disk image is malformed)',
+    ],
     ['short of a table', () => copyOfFixture('DROP TABLE jobs'), 'is damaged'],
     ['wrong in a job', () => copyOfFixture(`UPDATE jobs SET data = '{}'`), 'is damaged'],
     [

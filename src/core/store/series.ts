@@ -5,8 +5,7 @@ const MAX_INTEGER = 2 ** 50;
 const UNKNOWN = 0;
 
 function greatestCommonDivisor(a: number, b: number): number {
-  while (b > 0) [a, b] = [b, a % b];
-  return a;
+  return b > 0 ? greatestCommonDivisor(b, a % b) : a;
 }
 
 /**
@@ -19,9 +18,9 @@ export function writeSeries(out: VarintWriter, values: readonly number[], decima
     if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
   while (largest * 10 ** decimals > MAX_INTEGER) decimals--;
   const scale = 10 ** decimals;
-  const integers = values.map((value) => Math.round(value * scale));
   let factor = 0;
-  for (const integer of integers) {
+  for (const value of values) {
+    const integer = Math.round(value * scale);
     if (factor !== 1 && Number.isFinite(integer))
       factor = greatestCommonDivisor(Math.abs(integer), factor);
   }
@@ -30,7 +29,8 @@ export function writeSeries(out: VarintWriter, values: readonly number[], decima
   out.write(zigzag(decimals));
   out.write(factor);
   let previous = 0;
-  for (const integer of integers) {
+  for (const value of values) {
+    const integer = Math.round(value * scale);
     if (!Number.isFinite(integer)) out.write(UNKNOWN);
     else {
       out.write(zigzag((integer - previous) / factor) + 1);

@@ -2,7 +2,7 @@
 const MAX_BYTES = 8;
 const CUT_SHORT = 'a block is cut short';
 
-/** Writes unsigned LEB128. By arithmetic, since bit operators stop at 32 bits. */
+/** Writes unsigned LEB128. By division, since shifts stop at 32 bits. */
 export class VarintWriter {
   private buffer = new Uint8Array(4096);
   private length = 0;
@@ -18,7 +18,7 @@ export class VarintWriter {
       this.buffer = larger;
     }
     for (; value >= 128; value = Math.floor(value / 128))
-      this.buffer[this.length++] = 128 + (value % 128);
+      this.buffer[this.length++] = 128 + (value & 127);
     this.buffer[this.length++] = value;
   }
 }

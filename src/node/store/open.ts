@@ -106,9 +106,12 @@ const REMEDIES = {
 function explained(error: unknown, name: string, verb: keyof typeof REMEDIES): UsageError {
   if (error instanceof UsageError) return error;
   const quoted = JSON.stringify(name);
+  // SQLite's own message can hold the URI by which the file was attached.
+  const { message, errstr = message } = error as Error & { errstr?: string };
+  const detail = message.includes('file:') ? errstr : message;
   return new UsageError(
     'syscall' in (error as Error) || failedAs(error, 'busy', 'io', 'full', 'readOnly', 'cannotOpen')
       ? `Cannot ${verb} ${quoted}: ${describeFault(error)}. ${REMEDIES[verb]}`
-      : `${quoted} is damaged (${(error as Error).message}). If it is a copy, copy it again, with its -journal file if there is one.`,
+      : `${quoted} is damaged (${detail}). If it is a copy, copy it again, with its -journal file if there is one.`,
   );
 }
