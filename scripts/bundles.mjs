@@ -46,6 +46,8 @@ const BUNDLES = {
     format: 'iife',
     target: ['chrome120', 'firefox128', 'safari17.4'],
     loader: { '.woff2': 'dataurl' },
+    // The window's library, which the views load on demand and a snapshot never does.
+    external: ['../recordings/*'],
     minify: true,
     sourcemap: false,
     define: { 'process.env.NODE_ENV': '"production"' },
