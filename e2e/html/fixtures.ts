@@ -33,6 +33,7 @@ interface Fixtures {
   open(path: string, options?: BrowserContextOptions): Promise<Page>;
 }
 
+/* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from this pattern. */
 export const test = base.extend<Fixtures, { systemBrowser: Browser }>({
   systemBrowser: [
     async ({}, use) => {

@@ -16,6 +16,8 @@ const MINOR_COARSER_BY = 8;
 const MOST_BREAKS = 500;
 const LEAST_ROWS = 64;
 const LEAST_GROWTH = 1.15;
+/** The sample at a log's end can be half as long as the others. */
+const UNEVENNESS = 2.5;
 const TRIAL_PLACES = [0.1, 0.5, 0.9];
 
 export type Compress = (pieces: Uint8Array[]) => Uint8Array;
@@ -79,7 +81,7 @@ class Draft {
     blocks.push(...writer.write(this.ending, 'exact'));
     const resolution: Resolution = {
       rowMs: usualLength(major) || this.rowMs,
-      folded: major.some((row) => row.folded),
+      folded: fold > 1 || this.cameFolded(),
       minorRowMs: fold > 0 ? usualLength(minor) : null,
       endingMs: (this.ending.at(-1)?.end ?? 0) - (this.ending[0]?.start ?? 0),
       bridged: fold > 1 && this.breaks.length > MOST_BREAKS,
@@ -94,6 +96,13 @@ class Draft {
     };
     const line = new TextEncoder().encode(`${JSON.stringify(header)}\n`);
     return [line, ...blocks.map(({ bytes }) => bytes)];
+  }
+
+  /** A log's single samples can have extremes too, and are then known only by their length. */
+  private cameFolded(): boolean {
+    const hasExtremes = (rows: Row[]) => rows.some((row) => row.folded);
+    if (!hasExtremes(this.ending)) return hasExtremes(this.history.rows);
+    return this.rowMs > UNEVENNESS * usualLength(this.ending);
   }
 
   private blocksOf(writer: BlockWriter, rows: Row[], fold: number) {

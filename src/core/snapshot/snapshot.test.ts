@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { archiveOf } from '../../../test/support/export-archive';
 import { extend, JOB } from '../../../test/support/frames';
 import { largeMachine } from '../../../test/support/large-machine';
@@ -13,6 +13,8 @@ import { reportOn } from '../report';
 import { decodeSnapshot } from './decode';
 import { encodeSnapshot } from './encode';
 import { overviewOf } from './overview';
+
+vi.setConfig({ testTimeout: 60_000 });
 
 const unbounded = () => new Recording(undefined, Infinity);
 
@@ -172,4 +174,4 @@ it('keeps span, gaps, jobs and extremes of any recording under any budget', () =
     ),
     { seed: 4, numRuns: 40 },
   );
-}, 60_000);
+});

@@ -33,10 +33,13 @@ function jobRows({ report, contents: { runs, span, notes } }: Snapshot): [string
   const within = runs.filter(
     (run) => run.span && run.span.from < span.to && run.span.to > span.from,
   );
+  const judged = report.source?.run;
   const command = within.at(-1)?.command?.join(' ');
   const rows = {
     Command: command && <code>{command}</code>,
-    Runs: within.length > 1 && within.length,
+    Runs:
+      within.length > 1 &&
+      `${within.length}${judged ? `, with the verdict on run ${judged.number}` : ''}`,
     Pace: lines(describePace(report)),
     Missing: lines(notMeasured(report).filter((text) => !notes.includes(text))),
   };

@@ -3,7 +3,7 @@ import { clockOf } from '../charts/clock';
 
 /** Samples are a few milliseconds uneven. */
 const tidied = (ms: number): number =>
-  ms < 1500 ? Number(ms.toPrecision(2)) : Math.round(ms / 1000) * 1000;
+  ms < 950 ? Number(ms.toPrecision(2)) : Math.round(ms / 1000) * 1000;
 
 export function describeResolution({ resolution, contents }: Snapshot): string {
   const { rowMs, folded, minorRowMs, endingMs, bridged } = resolution;
