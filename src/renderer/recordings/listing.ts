@@ -5,7 +5,7 @@ import { refusalOf } from '../refusal';
 
 /** Asked for, not watched: a file that another machine writes over NFS raises no event here. */
 const REFRESH_MS = 2000;
-/** Keeps a long list to about 2% of a core. */
+/** Keeps a long list to a few percent of a core. */
 const PAUSE_MS_PER_RECORDING = 2.5;
 
 interface Listing {
