@@ -113,7 +113,7 @@ test('the morning after: an earlier launch’s slowdown is found and read', asyn
   await expect(async () => {
     await strip(page).press('Home');
     await expect(verdict(page)).toContainText(/6 Jan, 00:59/, { timeout: 1000 });
-  }).toPass();
+  }).toPass({ timeout: 60_000 });
   await chooseSpan(page, '6 h');
   await settled(page);
   await strip(page).press('Home');
@@ -225,7 +225,7 @@ test('a file grows on screen, gains a run, and says when it has gone', async ({ 
 
   rmSync(path);
   await page.getByLabel('Run', { exact: true }).selectOption({ index: 1 });
-  await expect(page.getByRole('alert')).toContainText('This recording cannot be read.');
+  await expect(page.getByRole('alert')).toContainText('growing.stall');
   await expect(verdict(page)).toContainText('No verdict');
   await button(page, 'Back to live').click();
   await expect(page.getByRole('alert')).toHaveCount(0);

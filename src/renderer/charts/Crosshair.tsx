@@ -3,7 +3,7 @@ import { format } from '../../shared/format';
 import { describeMetric } from '../../shared/metrics';
 import { moveCrosshair, useCrosshair } from '../state/crosshair';
 import { beginSelecting, finishSelecting } from '../state/selecting';
-import { useScene, useSceneStore } from '../state/scene';
+import { spanOf, useScene } from '../state/scene';
 import { clamp, timeAt } from '../state/viewport';
 import styles from './Crosshair.module.css';
 import { hideCrosshair, useChartPointer } from './pointing';
@@ -48,11 +48,12 @@ export function Crosshair({ title, series, stacked = false }: Props) {
   const fraction = useCrosshair((crosshair) => crosshair.fraction);
   const time = useScene(({ range }) => (fraction === null ? null : timeAt(range, fraction)));
   const recording = useScene((scene) => scene.recording);
-  const { range, clock } = useSceneStore().getState();
+  const clock = useScene((scene) => scene.clock);
+  const fine = useScene((scene) => spanOf(scene) < 60_000);
   const pointer = useChartPointer();
   useEffect(() => hideCrosshair, []);
 
-  const moment = time === null ? null : clock.moment(time, range.to - range.from < 60_000);
+  const moment = time === null ? null : clock.moment(time, fine);
   const all =
     time === null
       ? []
@@ -88,7 +89,8 @@ export function Crosshair({ title, series, stacked = false }: Props) {
         <div className={styles.line} style={{ left: `${fraction * 100}%` }}>
           <div
             className={styles.readout}
-            data-flipped={fraction > 0.5}
+            data-flipped={!stacked && fraction > (series.length > 3 ? 0.3 : 0.5)}
+            style={stacked ? { left: 0, translate: `${-fraction * 100}%` } : undefined}
             data-stacked={stacked}
             data-testid="readout"
           >

@@ -38,6 +38,8 @@ export function TimeAxis({ size, labelled }: { size: CanvasSize; labelled: boole
   const range = useScene((scene) => (scene.live ? null : scene.range));
   const clock = useScene((scene) => scene.clock);
   const stepsOf = (rems: number) => clamp(size.width / (rems * size.rem), 2, 8);
-  const ticks = range ? clock.ticks(range, stepsOf(7)) : ageTicks(spanMs, stepsOf(5));
+  const close = range ? clock.ticks(range, stepsOf(5)) : ageTicks(spanMs, stepsOf(5));
+  // A label with its day takes more room.
+  const ticks = range && close[0]?.day ? clock.ticks(range, stepsOf(8)) : close;
   return <TickMarks ticks={ticks} labels={labelled ? 'below' : 'none'} />;
 }

@@ -10,7 +10,7 @@ const POLLS_UNTIL_QUIET = 8;
 
 async function survey(source: SceneSource, signal: AbortSignal): Promise<void> {
   const { span } = source.contents;
-  if (!span) throw new Error('It holds no samples yet.');
+  if (!span) throw new Error('This recording holds no samples yet.');
   const surveyed = surveyOf(await source.outline(span, ROWS_ACROSS));
   if (signal.aborted) return;
   const { machine } = timeline.getState();

@@ -62,10 +62,12 @@ export function readFrom(reader: Reader): AbortSignal {
   let settling: ReturnType<typeof setTimeout> | undefined;
 
   const refine = coalesced(async () => {
-    const { range, refining } = timeline.getState();
+    const { range, refining, detail } = timeline.getState();
     if (signal.aborted || !refining) return;
     try {
-      const metrics = wantedMetrics();
+      // What is on screen can depend on the answer, so a second request for a range only adds.
+      const earlier = detail?.range === range ? detail.metrics : [];
+      const metrics = [...new Set([...earlier, ...wantedMetrics()])];
       const outline = await reader.outline(range, ROWS_ACROSS, metrics);
       if (!signal.aborted) restage({ detail: detailOf(outline, range, metrics) });
     } catch (error) {
@@ -103,7 +105,7 @@ export function readFrom(reader: Reader): AbortSignal {
   const stopWanting = onWanted(() =>
     queueMicrotask(() => {
       const { detail } = timeline.getState();
-      if (detail && !holdsWanted(detail)) restage({ detail: null });
+      if (detail && !holdsWanted(detail)) restage();
     }),
   );
   stopReading = () => {

@@ -57,7 +57,7 @@ function sceneFrom(stance: Stance, range: TimeRange) {
   const live = !source && viewport.end === null;
   const surveyed = (source && contains(range, extent)) || resolves(overview, range);
   const { recording } = (!surveyed && detail) || survey;
-  const { machine, health } = (!surveyed && !live && detail) || survey;
+  const { machine, health } = (!surveyed && !live && stance.detail) || survey;
   const period = periodOf({ ...stance, range });
   const rows = period ? recording.rowsIn(period) : recording.rowsIn(range).slice(-1);
   return {

@@ -12,6 +12,7 @@ const EVERYTHING = Infinity;
 export function SpanPicker() {
   const clock = useScene((scene) => scene.clock);
   const fileMs = useScene(({ source, extent }) => source && Math.round(lengthOf(extent)));
+  const timed = useScene(({ source }) => source?.contents.times !== 'order');
   const spanMs = useScene(spanOf);
   const value = spanMs === fileMs ? EVERYTHING : spanMs;
   const all = fileMs === null ? 'All history' : 'Whole recording';
@@ -27,7 +28,7 @@ export function SpanPicker() {
     >
       <Clock className={styles.soft} />
       <span className={styles.span}>
-        {value === EVERYTHING && 'All '}
+        {value === EVERYTHING && timed && 'All '}
         {clock.length(spanMs)}
       </span>
       <ChevronDown className={styles.soft} />

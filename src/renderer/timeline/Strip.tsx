@@ -162,6 +162,7 @@ export function Strip() {
       </div>
       <div
         className={styles.window}
+        hidden={width === 1}
         style={{ left: `${(left + width / 2) * 100}%`, width: `${width * 100}%` }}
       />
       {pointedAt !== null && <Pointed strip={strip} fraction={pointedAt} />}

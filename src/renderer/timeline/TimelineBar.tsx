@@ -9,12 +9,10 @@ import styles from './Timeline.module.css';
 
 function Fault() {
   const fault = useScene((scene) => scene.fault);
-  const what = useScene(({ source }) => (source ? 'This recording' : 'The history'));
   if (!fault) return null;
   return (
     <p className={styles.fault} role="alert">
       <CircleAlert aria-hidden />
-      <b>{what} cannot be read.</b>
       <span data-private>{fault}</span>
     </p>
   );
