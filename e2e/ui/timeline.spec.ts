@@ -140,6 +140,13 @@ test('the morning after: an earlier launch’s slowdown is found and read', asyn
   await expect(page.getByRole('button', { name: 'End task' })).toHaveCount(0);
   await button(page, 'Back to live').click();
   await expect(page.getByRole('button', { name: 'End task' })).toBeVisible();
+
+  await page.keyboard.press('1');
+  await tab(page, 'Overview').click();
+  await chooseSpan(page, 'All history');
+  await settled(page);
+  await expect(chart(page, 'Disk')).toContainText(/days.*now/);
+  await expect(figure(page, 'mem.used')).toHaveText(/^\d/);
 });
 
 test('the strip leads to the slowdown, and the mouse pans', async ({ show, home }) => {

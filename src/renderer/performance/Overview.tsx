@@ -129,7 +129,7 @@ function ResourceLane({ lane, note, first, last }: LaneProps) {
             </div>
           )}
           {further && (
-            <div className={hasJob ? styles.optional : undefined}>
+            <div>
               <dt>
                 {machine.length > 1 && <Swatch tone={resource} mark="dashed" />}
                 {further.label}

@@ -23,7 +23,7 @@ import { paintStrip, waitingPercent } from './paint-strip';
 import styles from './Timeline.module.css';
 
 /** Live, the strip moves on no more often than this, or than by a thousandth of its length. */
-const LEAST_STEP_MS = 10_000;
+const LEAST_STEP_MS = 20_000;
 /** The window can be grabbed this far outside it. A click shows at least four times this. */
 const GRIP_PIXELS = 5;
 const SHARES_BY_KEY: Partial<Record<string, number>> = {
