@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { reportSchema } from '../src/shared/report';
 import { slowDiskJobObstacle, startSlowDiskJob } from '../test/support/slow-disk-job';
 import { launchApp } from './support/app';
+import { exportAs } from './ui/support/library';
 
 const PATIENCE = { timeout: 45_000 };
 
@@ -27,7 +28,7 @@ test('finds a PyTorch job on a slow disk, exports a snapshot, and clears once it
     await page.getByRole('tab', { name: 'Diagnosis' }).click();
     await expect(page.getByRole('article', { name: 'Disk-bound' })).toContainText(/Time lost\d+%/);
 
-    await page.getByRole('button', { name: /Export/ }).click();
+    await exportAs(page, 'Picture');
     const saved = (extension: string) =>
       readdirSync(downloads).find((name) => name.endsWith(extension));
     await expect(page.getByRole('button', { name: 'Show in folder' })).toBeVisible(PATIENCE);
