@@ -4,8 +4,8 @@ import { useNavigation } from '../state/navigation';
 import { librarySource, showRecording } from '../state/source';
 import { refreshListing } from './listing';
 import { answers } from './log-answers';
-import { readingWords } from './open-listed';
 import { askAbout } from './questions';
+import { readingWords } from './reading-words';
 import { reveal } from './table-state';
 
 const MOST_REASONS = 4;
