@@ -8,7 +8,7 @@ files:
   - dist/snapshot/**
   - dist/sample.stall
   # The CLI needs a Node of its own, since runAsNode is off.
-  - '!dist/{cli,recorder}.cjs'
+  - '!dist/{cli,cli-*,recorder}.cjs'
   # SQLite's sources are 11 MB.
   - '!node_modules/@photostructure/sqlite/{src,scripts}/**'
 # SQLite cannot read inside the archive.

@@ -24,6 +24,44 @@ function nodeBundle(name, entry) {
   };
 }
 
+/** Modules of src/cli that get a file each: Node holds all of a file's text, whatever it runs of it. */
+const CLI_PARTS = [
+  'record',
+  'run',
+  'run/summary',
+  'report-command',
+  'export-command',
+  'compare-command',
+];
+
+/** @returns {BuildOptions} */
+function cliBundle() {
+  const nameOf = (/** @type {string} */ part) => `cli-${part.replace('/', '-')}`;
+  const parts = CLI_PARTS.map((part) => ({ in: `src/cli/${part}.ts`, out: nameOf(part) }));
+  const main = { in: 'src/cli/main.ts', out: 'cli' };
+  return {
+    ...nodeBundle(main.out, main.in),
+    entryPoints: [main, ...parts],
+    outfile: undefined,
+    outdir: DIST,
+    outExtension: { '.js': '.cjs' },
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [
+      {
+        name: 'cli-parts',
+        setup: (build) =>
+          build.onResolve(
+            { filter: new RegExp(`^\\./(${CLI_PARTS.join('|')})$`) },
+            ({ path, resolveDir }) =>
+              resolveDir === join(ROOT, 'src', 'cli')
+                ? { path: `./${nameOf(path.slice(2))}.cjs`, external: true }
+                : null,
+          ),
+      },
+    ],
+  };
+}
+
 /** @type {Record<string, BuildOptions>} */
 const BUNDLES = {
   main: {
@@ -37,7 +75,7 @@ const BUNDLES = {
   library: nodeBundle('library', 'src/node/library/entry.ts'),
   recorder: nodeBundle('recorder', 'src/cli/recorder-entry.ts'),
   'store-writer': nodeBundle('store-writer', 'src/node/store/writer-entry.ts'),
-  cli: { ...nodeBundle('cli', 'src/cli/main.ts'), banner: { js: '#!/usr/bin/env node' } },
+  cli: cliBundle(),
   sample: { entryPoints: ['assets/sample.stall'], outdir: DIST, loader: { '.stall': 'copy' } },
   // Goes into each HTML export, so it is small in every mode, and for any current browser.
   snapshot: {
