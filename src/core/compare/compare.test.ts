@@ -4,7 +4,7 @@ import { comparisonSchema } from '../../shared/comparison';
 import type { Run } from '../../shared/contents';
 import type { Frame } from '../../shared/frame';
 import { UNKNOWN_MACHINE } from '../../shared/machine';
-import type { Job } from '../../shared/processes';
+import type { Job, ProcessRow } from '../../shared/processes';
 import { memoryArchive } from '../archive/memory-archive';
 import { Recording } from '../recording/recording';
 import { StepReader } from '../steps/step-reader';
@@ -40,7 +40,12 @@ function made({
       time,
       elapsedMs: time - sampledMs,
       job,
-      values: { 'mem.used': 2 ** 33, 'job.memHeld': 2 ** 30, 'job.time.running': 100 },
+      values: {
+        'job.age': time - startMs,
+        'mem.used': 2 ** 33,
+        'job.memHeld': 2 ** 30,
+        'job.time.running': 100,
+      },
     };
     recording.append({ ...frame, values: { ...frame.values, ...reader.take(frame) } });
     sampledMs = time;
@@ -54,6 +59,8 @@ function made({
   }
   pass(windDownMs);
   sample(nowMs);
+  if (job && run.wallSeconds === null)
+    recording.addEvents([{ kind: 'end', time: nowMs, job, exitCode: 0, signal: null }]);
   const whole: Run = {
     span: recording.span,
     command: ['python', 'train.py'],
@@ -159,6 +166,31 @@ describe('a comparison', { timeout: 60_000 }, () => {
     expect([peakBefore(machine)?.mean, peakBefore(timed(1))]).toEqual([2 ** 33, null]);
   });
 
+  it('takes a wall time that is not stored from the job’s age, unless that may be a child’s', () => {
+    const unstated = (seconds: number, childTicks: number): NamedArchive => {
+      const { file, archive } = made({ windDownMs: seconds * 1000 - 300, wallSeconds: null });
+      const rows = [0, childTicks].map(
+        (ticks) => ({ startTime: JOB.startTime + ticks }) as ProcessRow,
+      );
+      return {
+        file,
+        archive: { ...archive, processesAt: (time) => ({ time, rows, unresolvedGpuUse: [] }) },
+      };
+    };
+    const { before, gate } = gated([unstated(10, 0), unstated(10.1, 5)], timed(12, 12.1));
+    expect(before.runs.map(({ figures }) => figures.wallSeconds)).toEqual([10, 10.1]);
+    expect(gate?.regressed).toBe(true);
+    expect(
+      gated([unstated(10, 0), unstated(10.1, 0), unstated(20, 30)], timed(12, 12.1)),
+    ).toMatchObject({
+      gate: { regressed: null },
+      notes: [
+        expect.stringContaining('from the job’s age'),
+        expect.stringContaining('Record again'),
+      ],
+    });
+  });
+
   it('claims nothing from one run a side', () => {
     expect(gated(timed(2), timed(1))).toMatchObject({
       headline: '2.0× faster, from 1 run a side: too few to rule out noise',
@@ -203,6 +235,18 @@ describe('the gate', { timeout: 60_000 }, () => {
     });
   });
 
+  it('counts a slow run of the change that would otherwise pass for a gain', () => {
+    expect(gated(timed(...around(10)), timed(9, 9.1, 30, 8.9, 9))).toMatchObject({
+      headline: 'No change beyond the noise, mean of 5 runs',
+      gate: { reason: expect.stringContaining('It may be up to') },
+      notes: [expect.stringContaining('and counted: run.stall (after), at 30 s')],
+    });
+  });
+
+  it('does not fail a change that cures an occasional stall at a small cost', () => {
+    expect(gated(timed(10, 10.1, 30, 9.9, 10), timed(...around(11))).gate?.regressed).toBe(false);
+  });
+
   it.each<[MadeUp, string]>([
     [{ exit: { code: 1, signal: null } }, 'exit code 1'],
     [{ exit: { code: null, signal: 'SIGKILL' } }, 'killed by SIGKILL'],
@@ -232,7 +276,9 @@ describe('the gate', { timeout: 60_000 }, () => {
 });
 
 it.each([
-  ['wallSeconds', 0.8, 0.5, 0.9, '25% faster', '11% to 2.0× faster'],
+  ['wallSeconds', 0.8, 0.5, 0.9, '25% faster', '1.1× to 2.0× faster'],
+  ['peakMemoryBytes', 0.68, 0.62, 0.72, '32% less', '28% to 38% less'],
+  ['peakMemoryBytes', 0.6, 0.55, 0.72, '1.7× less', '1.4× to 1.8× less'],
   ['stepsPerSecond', 0.8, 0.7, 1.1, '25% slower', '43% slower to 10% faster'],
   ['peakMemoryBytes', 0.8, 0.75, 0.85, '20% less', '15% to 25% less'],
   ['peakMemoryBytes', 1, 1, 1, 'the same', ''],

@@ -17,7 +17,7 @@ import {
   SIDES,
   trialsOf,
   withLikePeaks,
-  withoutStraggler,
+  withStragglersJudged,
   type NamedArchive,
   type Sides,
   type Trial,
@@ -36,15 +36,16 @@ const OUTCOMES = {
 const valuesOf = (trials: Trial[], measure: Measure): number[] =>
   counting(trials).flatMap(({ figures }) => figures[measure] ?? []);
 
-/** Steps, unless a run that could be timed has none: leaving that run out could hide a slow one. */
+/** Steps, or else wall time. Each job that `run` started must have it: leaving one out could hide a slow one. */
 function basisOf(sides: Sides<Trial[]>): Basis | null {
   const onBoth = (measure: Measure): boolean =>
     SIDES.every((side) => valuesOf(sides[side], measure).length > 0);
-  const lacksSteps = counting([...sides.before, ...sides.after]).some(
-    ({ figures }) => figures.wallSeconds !== null && figures.stepsPerSecond === null,
+  const started = counting([...sides.before, ...sides.after]).filter(
+    ({ source }) => source.command !== null,
   );
-  if (onBoth('stepsPerSecond') && !lacksSteps) return 'stepsPerSecond';
-  return onBoth('wallSeconds') ? 'wallSeconds' : null;
+  const suits = (basis: Basis): boolean =>
+    onBoth(basis) && started.every(({ figures }) => figures[basis] !== null);
+  return (['stepsPerSecond', 'wallSeconds'] as const).find(suits) ?? null;
 }
 
 function compareMeasure(sides: Sides<Trial[]>, measure: Measure): Measures[Measure] {
@@ -116,7 +117,7 @@ export function compareArchives(
 ): Comparison {
   const all = withLikePeaks(eachSide(files, trialsOf));
   const basis = basisOf(all);
-  const sides = basis ? eachSide(all, (trials) => withoutStraggler(trials, basis)) : all;
+  const sides = basis ? withStragglersJudged(all, basis) : all;
   const measures = Object.fromEntries(
     MEASURES.map((measure) => [measure, compareMeasure(sides, measure)]),
   ) as Measures;

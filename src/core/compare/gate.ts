@@ -53,5 +53,8 @@ export function gateOf(
   const worst = 1 / speedup.interval.low;
   const doubt =
     worst > limit ? ` It may be up to ${formatFactor(worst)} slower: more runs would tell.` : '';
-  return { allowedSlowdown, regressed: false, reason: `${change}${within}.${doubt}` };
+  const aside = sides.after.some(({ standing }) => standing === 'straggler')
+    ? ' That leaves out one far slower run: more runs would tell whether it recurs.'
+    : '';
+  return { allowedSlowdown, regressed: false, reason: `${change}${within}.${aside || doubt}` };
 }

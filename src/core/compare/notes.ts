@@ -1,5 +1,5 @@
 import { mean } from 'simple-statistics';
-import type { Comparison, Measure } from '../../shared/comparison';
+import type { Basis, Comparison, Measure } from '../../shared/comparison';
 import { format } from '../../shared/format';
 import type { Report } from '../../shared/report';
 import { counting, SIDES, type Sides, type Trial } from './trials';
@@ -32,20 +32,42 @@ function named(trials: Trial[]): string {
   );
 }
 
+const paceOf = ({ figures }: Trial, basis: Basis): string =>
+  MEASURE_LOOKS[basis].format(figures[basis] as number) +
+  (basis === 'stepsPerSecond' ? ' steps per second' : '');
+
 const leftOut: Note = (sides, { basis }) =>
   SIDES.flatMap((side) =>
     [...new Set(sides[side].flatMap(({ excluded }) => excluded ?? []))].map((why) => {
       const trials = sides[side].filter(({ excluded }) => excluded === why);
-      const [{ standing, figures }] = trials as [Trial];
-      if (standing === 'repeated')
+      const [first] = trials as [Trial];
+      if (first.standing === 'repeated')
         return `Counted once, though given again: ${named(trials)} (${side}).`;
-      const figure =
-        standing === 'straggler' && basis
-          ? `, at ${MEASURE_LOOKS[basis].format(figures[basis] as number)}${basis === 'stepsPerSecond' ? ' steps per second' : ''}`
-          : '';
+      const figure = first.isFarSlower && basis ? `, at ${paceOf(first, basis)}` : '';
       return `Left out ${named(trials)} (${side}): ${trials.length > 1 ? 'in each case ' : ''}${why}${figure}.`;
     }),
   );
+
+const farSlower: Note = (sides, { basis }) =>
+  SIDES.map((side) => {
+    const trial = counting(sides[side]).find(({ isFarSlower }) => isFarSlower);
+    if (!trial || !basis) return null;
+    return `Far slower than the rest of its side, and counted: ${trial.name} (${side}), at ${paceOf(trial, basis)}. If a cold cache made it so, record again after a warm-up run.`;
+  });
+
+const inexactWallTime: Note = (sides) => {
+  const trials = allCounting(sides).filter(
+    ({ source }) => source.command !== null && source.wallSeconds === null,
+  );
+  const estimated = trials.filter(has('wallSeconds'));
+  const unknown = trials.filter((trial) => !estimated.includes(trial));
+  return [
+    estimated.length > 0 &&
+      `No wall time is stored in ${named(estimated)}, so it is taken from the job’s age, to within 1%.`,
+    unknown.length > 0 &&
+      `No wall time is stored in ${named(unknown)}, and the samples do not give it to within 1%. Record again to compare it.`,
+  ];
+};
 
 const onBothSides: Note = ({ before, after }) => {
   const earlier = new Set(counting(before).map(({ identity }) => identity));
@@ -71,7 +93,8 @@ const missingSteps: Note = (sides, { basis }) => {
       `The steps of ${named(untimed)} came too close together to be timed. If Python holds its output back, use python -u.`,
     ];
   return [
-    without.length > 0 &&
+    basis === 'wallSeconds' &&
+      without.length > 0 &&
       without.length < trials.length &&
       `Wall time decides, since no steps were seen in ${named(without)}. Check that the job did its work there.`,
   ];
@@ -149,6 +172,8 @@ const commands: Note = (sides) => {
 
 const NOTES = [
   leftOut,
+  farSlower,
+  inexactWallTime,
   onBothSides,
   unseenEnds,
   missingSteps,

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { mean, probit } from 'simple-statistics';
 import { describe, expect, it } from 'vitest';
-import { estimateOf, findStraggler, ratioOf } from './statistics';
+import { estimateOf, ratioOf } from './statistics';
+import { stragglersToLeaveOut } from './stragglers';
 
 const TRIALS = 3000;
 
@@ -13,20 +14,21 @@ function noisyTimes(seed: number): (count: number, centre: number, noise: number
     Array.from({ length: count }, () => centre * Math.exp(noise * probit(uniform())));
 }
 
-const settled = (times: number[]): number[] => times.filter((_, at) => at !== findStraggler(times));
+function settledRatio(before: number[], after: number[]) {
+  const places = stragglersToLeaveOut(before, after);
+  const { mean, interval } = ratioOf(
+    before.filter((_, at) => at !== places.before),
+    after.filter((_, at) => at !== places.after),
+  )!;
+  return { mean, ...interval! };
+}
 
 /** How often the ratio of times meets a condition, after stragglers are left out. */
 function rate(
   sides: () => [number[], number[]],
   holds: (ratio: { mean: number; low: number; high: number }) => boolean,
 ): number {
-  return mean(
-    Array.from({ length: TRIALS }, () => {
-      const [before, after] = sides();
-      const ratio = ratioOf(settled(before), settled(after))!;
-      return Number(holds({ mean: ratio.mean, ...ratio.interval! }));
-    }),
-  );
+  return mean(Array.from({ length: TRIALS }, () => Number(holds(settledRatio(...sides())))));
 }
 
 const regressed = ({ mean, low }: { mean: number; low: number }) => mean > 1.05 && low > 1;
@@ -109,4 +111,35 @@ describe('over many simulated comparisons', { timeout: 60_000 }, () => {
       expect(rate(() => [even(1), cold(1)], regressed)).toBeLessThan(0.01);
     },
   );
+
+  it.each([0.1, 0.2, 0.5])(
+    'a job that stalls in %f of its runs seldom fails against itself',
+    (share) => {
+      const times = noisyTimes(14);
+      const side = () =>
+        times(5, 1, 0.02).map((time) =>
+          Math.log(times(1, 1, 1)[0]!) < probit(share) ? 2 * time : time,
+        );
+      expect(rate(() => [side(), side()], regressed)).toBeLessThan(0.035);
+    },
+  );
+
+  it('leaving a run out never passes a regression, nor makes a gain of the change’s worst run', () => {
+    const time = fc.oneof(
+      { weight: 5, arbitrary: fc.integer({ min: 100, max: 103 }) },
+      fc.integer({ min: 100, max: 400 }),
+    );
+    const side = fc.array(time, { minLength: 2, maxLength: 8 });
+    fc.assert(
+      fc.property(side, side, fc.constantFrom(0.8, 1, 1.04, 1.2), (before, times, factor) => {
+        const after = times.map((each) => each * factor);
+        const { mean, interval } = ratioOf(before, after)!;
+        const settled = settledRatio(before, after);
+        if (regressed({ mean, ...interval! })) expect(regressed(settled)).toBe(true);
+        if (settled.high < 1 && interval!.high >= 1)
+          expect(Math.max(...after)).toBeLessThan(Math.min(...before));
+      }),
+      { seed: 2, numRuns: 2000 },
+    );
+  });
 });

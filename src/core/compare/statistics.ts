@@ -4,8 +4,6 @@ import type { Estimate, Ratio } from '../../shared/comparison';
 
 /** The upper end of a 95% interval. */
 const UPPER = 0.975;
-/** `excess` keeps a side whose runs hardly differ from losing one to a trifle. */
-const STRAGGLER = { leastRuns: 4, chance: 0.01, excess: 1.1 };
 
 /** The mean of independent values, with its 95% interval by Student's t. */
 export function estimateOf(values: number[]): Estimate {
@@ -40,18 +38,4 @@ export function ratioOf(before: number[], after: number[]): Ratio | null {
     mean: Math.exp(difference),
     interval: { low: Math.exp(difference - margin), high: Math.exp(difference + margin) },
   };
-}
-
-/**
- * The place of one time far above the rest, by Grubbs's test on logarithms, or −1. A cold cache or
- * a neighbour makes such a run, and its variance would hide any change among the others.
- */
-export function findStraggler(times: number[]): number {
-  if (times.length < STRAGGLER.leastRuns) return -1;
-  const slowest = times.indexOf(Math.max(...times));
-  const rest = times.toSpliced(slowest, 1).map(Math.log);
-  const excess = Math.log(times[slowest] as number) - mean(rest);
-  const t = jStat.studentt.inv(1 - STRAGGLER.chance / times.length, rest.length - 1);
-  const expected = t * sampleStandardDeviation(rest) * Math.sqrt(1 + 1 / rest.length);
-  return excess > Math.max(expected, Math.log(STRAGGLER.excess)) ? slowest : -1;
 }

@@ -3,9 +3,11 @@ import type { Contents, Run } from '../../shared/contents';
 import { ALL_TIME } from '../../shared/frame';
 import type { Report } from '../../shared/report';
 import type { Archive } from '../archive/archive';
+import { endAmong } from '../diagnosis/observation';
 import { buildReport } from '../report';
 import { failureOf, figuresOf, NO_FIGURES } from './run-figures';
-import { findStraggler } from './statistics';
+import { findStraggler, stragglersToLeaveOut } from './stragglers';
+import { wallSecondsByAge } from './wall-time';
 
 export interface NamedArchive {
   /** The file's name, without its folder. */
@@ -18,6 +20,8 @@ export interface Trial extends ComparedRun {
   /** Such as "run 2 of before.stall". */
   name: string;
   standing: 'counts' | 'failed' | 'empty' | 'repeated' | 'straggler';
+  /** Far slower than the rest of its side, whether it counts or not. */
+  isFarSlower?: true;
   source: Run;
   /** Null where it holds no sample. */
   report: Report | null;
@@ -40,17 +44,19 @@ export const counting = (trials: Trial[]): Trial[] =>
 
 function measure(
   archive: Archive,
-  { span, wallSeconds }: Run,
+  { span, wallSeconds, command }: Run,
   times: Contents['times'],
 ): Pick<Trial, 'figures' | 'report'> {
   if (!span) return { report: null, figures: { ...NO_FIGURES, wallSeconds } };
   const { recording, machine, health } = archive.read(span);
   // A very short job ends before its first sample, and only its end says that there was one.
-  const end = recording
-    .eventsIn(ALL_TIME)
-    .find((event) => event.kind === 'end' && event.wallSeconds === wallSeconds);
+  const ends = command ? recording.eventsIn(ALL_TIME) : [];
+  const end = endAmong(
+    ends.filter((event) => event.kind === 'end' && (event.wallSeconds ?? null) === wallSeconds),
+  );
   const life = { ...span, from: Math.min(span.from, end?.time ?? Infinity) };
   const report = buildReport(recording, life, { machine, health, times });
+  wallSeconds ??= end && wallSecondsByAge(archive, recording, span, end);
   return { report, figures: { wallSeconds, ...figuresOf(recording, span, report) } };
 }
 
@@ -95,16 +101,24 @@ export function trialsOf(files: NamedArchive[]): Trial[] {
   });
 }
 
-export function withoutStraggler(trials: Trial[], basis: Basis): Trial[] {
-  const timed = counting(trials).filter(({ figures }) => figures[basis] !== null);
-  const times = timed.map(
-    ({ figures }) => (figures[basis] as number) ** (basis === 'wallSeconds' ? 1 : -1),
+export function withStragglersJudged(sides: Sides<Trial[]>, basis: Basis): Sides<Trial[]> {
+  const timed = eachSide(sides, (trials) =>
+    counting(trials).filter(({ figures }) => figures[basis] !== null),
   );
-  const straggler = timed[findStraggler(times)];
-  return trials.map((trial) =>
-    trial === straggler
-      ? { ...trial, standing: 'straggler', excluded: 'it was far slower than the others' }
-      : trial,
+  const times = eachSide(timed, (trials) =>
+    trials.map(({ figures }) => (figures[basis] as number) ** (basis === 'wallSeconds' ? 1 : -1)),
+  );
+  const places = stragglersToLeaveOut(times.before, times.after);
+  const farSlower = SIDES.map((side) => timed[side][findStraggler(times[side])]);
+  const leftOut = SIDES.map((side) => timed[side][places[side]]);
+  return eachSide(sides, (trials) =>
+    trials.map((trial): Trial => {
+      if (!farSlower.includes(trial)) return trial;
+      const marked = { ...trial, isFarSlower: true as const };
+      return leftOut.includes(trial)
+        ? { ...marked, standing: 'straggler', excluded: 'it was far slower than the others' }
+        : marked;
+    }),
   );
 }
 

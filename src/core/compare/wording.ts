@@ -69,19 +69,27 @@ export function formatInterval(measure: Measure, estimate: Estimate | null): str
   return [Math.max(0, low), high].map(MEASURE_LOOKS[measure].format).join(' to ');
 }
 
+/** From here on a change is a multiple, and below it a percentage. */
+const LEAST_MULTIPLE = 1.5;
+
 /** A factor of at least 1, as "4.2%", "15%" or "3.1×". */
-export function formatFactor(factor: number): string {
-  if (factor >= 1.5)
-    return `${factor < 9.95 ? factor.toFixed(1) : threeDigits(Math.round(factor))}×`;
-  return asShare(factor - 1);
+export function formatFactor(factor: number, asMultiple = factor >= LEAST_MULTIPLE): string {
+  if (!asMultiple) return asShare(factor - 1);
+  return `${factor < 9.95 ? factor.toFixed(factor < 1.1 ? 2 : 1) : threeDigits(Math.round(factor))}×`;
 }
 
+const isMultiple = (ratio: number): boolean => Math.max(ratio, 1 / ratio) >= LEAST_MULTIPLE;
+
 /** A speed goes by the larger over the smaller, so that "15% slower" takes 15% longer. */
-function inWords(measure: Measure, ratio: number): [amount: string, direction: string] {
+function inWords(
+  measure: Measure,
+  ratio: number,
+  asMultiple = isMultiple(ratio),
+): [amount: string, direction: string] {
   const { up, down } = MEASURE_LOOKS[measure].change;
-  if (ratio >= 1) return [formatFactor(ratio), up];
+  if (ratio >= 1) return [formatFactor(ratio, asMultiple), up];
   const isSpeed = measure === 'wallSeconds' || measure === 'stepsPerSecond';
-  return [formatFactor(isSpeed || 1 / ratio >= 1.5 ? 1 / ratio : 2 - ratio), down];
+  return [formatFactor(isSpeed || asMultiple ? 1 / ratio : 2 - ratio, asMultiple), down];
 }
 
 /** Such as "3.1× faster" or "12% less", of a measure's after over before. */
@@ -95,7 +103,9 @@ export function formatChange(measure: Measure, ratio: Ratio | null): string {
 export function formatChangeInterval(measure: Measure, ratio: Ratio | null): string {
   if (!ratio?.interval) return '';
   const { low, high } = ratio.interval;
-  const [from, to] = [inWords(measure, low), inWords(measure, high)];
+  // In the unit of the change itself, unless that would take hundreds of percent.
+  const asMultiple = isMultiple(ratio.mean) || Math.max(high, 1 / low) >= 2;
+  const [from, to] = [inWords(measure, low, asMultiple), inWords(measure, high, asMultiple)];
   if (from[0] === '0%' && to[0] === '0%') return '';
   if (from[1] !== to[1]) return `${from.join(' ')} to ${to.join(' ')}`;
   const [near, far] = high < 1 ? [to[0], from[0]] : [from[0], to[0]];
