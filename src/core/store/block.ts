@@ -20,29 +20,33 @@ export function encodeBlock(
   numberOfJob: (job: Job) => number,
 ): Uint8Array {
   const out = new VarintWriter();
-  const write = (decimals: number, figure: (row: Row, index: number) => number): void =>
-    writeSeries(out, rows.map(figure), decimals);
-  out.write(rows.length);
-  write(0, ({ start }) => start);
-  write(0, ({ start, end }) => end - start);
-  write(0, ({ job }) => (job ? numberOfJob(job) : NO_JOB));
+  const count = rows.length;
+  // Plain loops over buffers that all columns share, since a day's copy has 40 million figures.
+  const plane = (): Float64Array => new Float64Array(count);
+  const [means, minima, maxima, unknownMs] = [plane(), plane(), plane(), plane()];
+  const writeWhole = (figure: (row: Row) => number): void =>
+    writeSeries(out, new Float64Array(rows.map(figure)), 0);
+  out.write(count);
+  writeWhole(({ start }) => start);
+  writeWhole(({ start, end }) => end - start);
+  writeWhole(({ job }) => (job ? numberOfJob(job) : NO_JOB));
+  const extra = folded ? MEAN_EXTRA_PLACES : 0;
   precisions.forEach(({ decimals, digits }, column) => {
-    const means = rows.map(({ mean }) => mean[column] ?? NaN);
+    for (let index = 0; index < count; index++) {
+      const { start, end, mean: line, folded: fold } = rows[index] as Row;
+      const mean = line[column] ?? NaN;
+      means[index] = digits ? roundToDigits(mean, digits + extra) : mean;
+      if (!folded) continue;
+      const isUnknown = Number.isNaN(mean);
+      minima[index] = isUnknown ? NaN : (fold?.min[column] ?? mean);
+      maxima[index] = isUnknown ? NaN : (fold?.max[column] ?? mean);
+      // The time that is not known, because that is nearly always zero.
+      unknownMs[index] = isUnknown ? NaN : fold ? end - start - (fold.knownMs[column] ?? 0) : 0;
+    }
     if (!means.some(Number.isFinite)) return;
     out.write(column);
-    const extra = folded ? MEAN_EXTRA_PLACES : 0;
-    const rounded = digits ? means.map((mean) => roundToDigits(mean, digits + extra)) : means;
-    writeSeries(out, rounded, decimals + extra);
-    if (!folded) return;
-    const ifKnown = (figure: (row: Row, mean: number) => number): void =>
-      write(decimals, (row, index) => {
-        const mean = means[index] as number;
-        return Number.isNaN(mean) ? NaN : figure(row, mean);
-      });
-    ifKnown((row, mean) => row.folded?.min[column] ?? mean);
-    ifKnown((row, mean) => row.folded?.max[column] ?? mean);
-    // The time that is not known, because that is nearly always zero.
-    ifKnown((row) => (row.folded ? row.end - row.start - (row.folded.knownMs[column] ?? 0) : 0));
+    writeSeries(out, means, decimals + extra);
+    if (folded) for (const each of [minima, maxima, unknownMs]) writeSeries(out, each, decimals);
   });
   return out.bytes;
 }

@@ -43,7 +43,13 @@ export function precisionOf(id: MetricId): Precision {
   return EXCEPTIONS.find(([pattern]) => pattern.test(id))?.[1] ?? BY_UNIT[describeMetric(id).unit];
 }
 
+/** Looked up, since working out a power costs more than all the rest of storing a figure. */
+const POWERS_OF_TEN = Array.from({ length: 23 }, (_, exponent) => 10 ** exponent);
+
+/** Leaves a value of up to that many whole digits as it is. */
 export function roundToDigits(value: number, digits: number): number {
-  const step = 10 ** (Math.floor(Math.log10(Math.abs(value))) + 1 - digits);
-  return step > 1 ? Math.round(value / step) * step : value;
+  const exponent = Math.floor(Math.log10(Math.abs(value))) + 1 - digits;
+  if (!(exponent > 0)) return value;
+  const step = POWERS_OF_TEN[exponent] ?? 10 ** exponent;
+  return Math.round(value / step) * step;
 }

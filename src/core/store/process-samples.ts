@@ -43,8 +43,9 @@ export function decodeProcessSamples(json: string): ProcessSample[] {
 
 export function samplesOf(columns: Record<string, unknown[]>): ProcessSample[] {
   const fields = Object.entries(columns);
-  return (fields[0]?.[1] ?? []).map(
-    (_, index) =>
-      Object.fromEntries(fields.map(([field, values]) => [field, values[index]])) as ProcessSample,
-  );
+  return (fields[0]?.[1] ?? []).map((_, index) => {
+    const sample: Record<string, unknown> = {};
+    for (const [field, values] of fields) sample[field] = values[index];
+    return sample as ProcessSample;
+  });
 }

@@ -5,32 +5,35 @@ const MAX_INTEGER = 2 ** 50;
 const UNKNOWN = 0;
 
 function greatestCommonDivisor(a: number, b: number): number {
-  return b > 0 ? greatestCommonDivisor(b, a % b) : a;
+  // Exact up to MAX_INTEGER, and several times as quick as `%` on doubles.
+  return b > 0 ? greatestCommonDivisor(b, a - Math.floor(a / b) * b) : a;
 }
 
 /**
  * Rounds to `decimals` places and writes the differences. Their common factor is taken out,
  * so that figures which move in pages or in whole percents cost no more for being exact.
  */
-export function writeSeries(out: VarintWriter, values: readonly number[], decimals: number): void {
+export function writeSeries(out: VarintWriter, values: Float64Array, decimals: number): void {
+  const count = values.length;
   let largest = 0;
-  for (const value of values)
-    if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
-  while (largest * 10 ** decimals > MAX_INTEGER) decimals--;
-  const scale = 10 ** decimals;
+  for (let index = 0; index < count; index++) {
+    const size = Math.abs(values[index] as number);
+    if (size > largest && size < Infinity) largest = size;
+  }
+  let scale = 10 ** decimals;
+  while (largest * scale > MAX_INTEGER) scale = 10 ** --decimals;
   let factor = 0;
-  for (const value of values) {
-    const integer = Math.round(value * scale);
-    if (factor !== 1 && Number.isFinite(integer))
-      factor = greatestCommonDivisor(Math.abs(integer), factor);
+  for (let index = 0; index < count && factor !== 1; index++) {
+    const size = Math.abs(Math.round((values[index] as number) * scale));
+    if (size < Infinity) factor = greatestCommonDivisor(size, factor);
   }
   factor ||= 1;
 
   out.write(zigzag(decimals));
   out.write(factor);
   let previous = 0;
-  for (const value of values) {
-    const integer = Math.round(value * scale);
+  for (let index = 0; index < count; index++) {
+    const integer = Math.round((values[index] as number) * scale);
     if (!Number.isFinite(integer)) out.write(UNKNOWN);
     else {
       out.write(zigzag((integer - previous) / factor) + 1);

@@ -26,13 +26,16 @@ function sharesOf(runs: Run[], range: TimeRange): { run: Run; share: TimeRange }
   });
 }
 
+/** Goes back from each list to the one before, so that it asks once a list and not once a sample. */
 function listsDuring(archive: Archive, rows: Row[], after: number): ProcessesAt[] {
   const lists: ProcessesAt[] = [];
-  for (const { job, end } of rows) {
-    const list = job && archive.processesAt(end);
-    if (list && list.time > (lists.at(-1)?.time ?? after)) lists.push(list);
+  for (const { job, end } of rows.toReversed()) {
+    if (!job || end >= (lists.at(-1)?.time ?? Infinity)) continue;
+    const list = archive.processesAt(end);
+    if (list && list.time <= after) break;
+    if (list) lists.push(list);
   }
-  return lists;
+  return lists.reverse();
 }
 
 /** `taken` holds the events of the run before, which the start of this one's share may have too. */

@@ -118,11 +118,12 @@ export class RunWriter {
   addHistory({ columns, rows, events }: History, lists: readonly ProcessesAt[]): void {
     this.addMetrics(columns);
     const places = this.metricIds.map((id) => columns.indexOf(id));
+    const isInOrder = places.length === columns.length && places.every((place, at) => place === at);
     const placed = rows.map(({ job, mean, ...row }): Row => {
       // Stored times are whole milliseconds.
       const start = Math.max(this.storedTime(row.start), this.lastEnd ?? -Infinity);
       this.lastEnd = Math.max(this.storedTime(row.end), start + 1);
-      const line = new Float64Array(places.map((place) => mean[place] ?? NaN));
+      const line = isInOrder ? mean : new Float64Array(places.map((place) => mean[place] ?? NaN));
       return { start, end: this.lastEnd, job, mean: line };
     });
     const samples = lists.flatMap(({ time, rows: processes }) =>
