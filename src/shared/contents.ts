@@ -30,6 +30,8 @@ export interface Contents {
   times: 'clock' | 'elapsed' | 'order';
   /** What was assumed or passed over in reading it, and what it cannot show, as sentences. */
   notes: string[];
+  /** Set where samples are readings of a moment: each counts for this long in a mean. */
+  readingMs?: number;
   /** Set for an imported log. */
   log?: NonNullable<Report['source']>['log'];
 }

@@ -1,5 +1,6 @@
 import type { Row } from '../../shared/history';
 import type { Job } from '../../shared/processes';
+import { asReadings } from '../archive/readings';
 import type { RowTable } from '../archive/row-table';
 import type { Column } from './column';
 import { LIMITS, tooLarge } from './limits';
@@ -22,7 +23,6 @@ export function columnTable(
   jobAt: (index: number) => Job | null = () => null,
 ): RowTable {
   const width = columns.length;
-  const knownMs = weightMs && new Float64Array(width).fill(weightMs);
   const timeOf = (index: number) => ({
     start: starts[index] as number,
     end: ends[index] as number,
@@ -36,14 +36,12 @@ export function columnTable(
       columns.forEach((column, at) => {
         for (let row = 0; row < count; row++) figures[row * width + at] = column.get(first + row);
       });
-      return Array.from({ length: count }, (_, at): Row => {
+      const rows = Array.from({ length: count }, (_, at): Row => {
         const mean = figures.subarray(at * width, (at + 1) * width);
         const { start, end } = timeOf(first + at);
-        const job = jobAt(first + at);
-        return knownMs
-          ? { start, end, job, mean, folded: { min: mean, max: mean, knownMs } }
-          : { start, end, job, mean };
+        return { start, end, job: jobAt(first + at), mean };
       });
+      return asReadings(rows, weightMs);
     },
   };
 }

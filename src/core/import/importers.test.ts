@@ -24,7 +24,74 @@ vi.setConfig({ testTimeout: 60_000 });
 const MIB = 2 ** 20;
 const ROWS = glimpses(30, { gpus: 2 });
 
+const prefixed = (text: string, prefix: (line: number) => string): string =>
+  text
+    .split('\n')
+    .map((line, at) => line && prefix(at) + line)
+    .join('\n');
+
+describe.each([
+  ['CSV', queryCsv],
+  ['dmon', dmon],
+  ['tables', tables],
+])('%s among other output', (_, write) => {
+  it.each(['0: ', 'node-7: ', '2026-03-19T14:36:10.152000000Z ', '[2026-03-19 14:36:10] '])(
+    'reads the same after %j',
+    async (prefix) => {
+      const plain = await reportOnText(write(ROWS));
+      const passedOn = await reportOnText(prefixed(write(ROWS), () => prefix));
+      expect(passedOn.metrics).toEqual(plain.metrics);
+    },
+  );
+
+  it('keeps apart the GPUs of two machines whose lines are mixed', async () => {
+    const [first = [], second = []] = [20, 80].map((busy, node) =>
+      prefixed(write(glimpses(30, { gpus: 2 }, () => ({ busy }))), () => `${node}: `).split('\n'),
+    );
+    const report = await reportOnText(first.flatMap((line, at) => [second[at], line]).join('\n'));
+    const busy = report.machine.gpus.map(({ id }) => report.metrics[`gpu.${id}.busy`]?.mean);
+    expect([busy, report.durationSeconds]).toEqual([[20, 20, 80, 80], 29]);
+  });
+
+  it('never quotes that output', async () => {
+    const report = await reportOnText(`${write(ROWS)}+ python train.py --hf s3cret\n`);
+    expect(JSON.stringify(report)).not.toContain('s3cret');
+  });
+});
+
+describe('what stands around a row', () => {
+  it('times it, where it has no time of its own', async () => {
+    const text = prefixed('7 %\n8 %\n9 %\n', (line) => `Mar 19 14:36:0${line * 2} `);
+    expect(await reportOnText(text)).toMatchObject({
+      durationSeconds: 4,
+      metrics: { 'gpu.busy': { mean: 8 } },
+    });
+  });
+
+  it('does not part a table from its date', async () => {
+    const text = tables(ROWS).replace(/^Thu .*\n/gm, ' 45%|####5  | 45/100 [00:10]$&loss: 0.3\n');
+    expect(await reportOnText(text)).toMatchObject({
+      durationSeconds: 29,
+      source: { log: { rows: 60 } },
+    });
+  });
+
+  it('tells two GPUs of one index by their UUIDs, and keeps one that has lost it', async () => {
+    const text =
+      'index, uuid, utilization.gpu\n0, GPU-a, 10\n0, GPU-b, 80\n0, GPU-a, 20\n0, GPU-b, 90\n0, [N/A], 70\n';
+    const { machine, metrics } = await reportOnText(text);
+    expect(machine.gpus.map(({ id }) => metrics[`gpu.${id}.busy`]?.mean)).toEqual([15, 80]);
+  });
+});
+
 describe('dmon', () => {
+  it('is offered its usual columns where the heading is gone', async () => {
+    const text = [32, 64, 48].map((busy) => `0 132 55 - ${busy} 20 0 0 1215 1410\n`).join('');
+    await expect(importText(text)).rejects.toThrow(
+      'index,power.draw,temperature.gpu,skip,utilization.gpu,',
+    );
+  });
+
   it.each([
     [true, 29],
     [false, null],

@@ -244,7 +244,7 @@ describe('damage', () => {
       'Unable to determine the device handle for GPU 0000:01:00.0: "Unknown Error\n';
     const { source } = await reportOnText(whole.replace(/\n(?=.*:1[35]\.)/g, `\n${complaint}`));
     expect(source?.log).toMatchObject({ rows: 10, passedOver: 2 });
-    expect(source?.notes.join()).toContain('line 5, "Unable to determine');
+    expect(source?.notes.join()).toContain('line 5.');
   });
 
   it('either reads or explains whatever is done to a log', async () => {

@@ -1,7 +1,8 @@
 import type { Importer } from './imported';
 import { readRows } from './nvidia/rows';
+import { splitPrefix } from './text/prefixes';
 
-const HEADING = /^"?#\s*(?:Date\s+)?(?:Time\s+)?gpu +[a-z]/m;
+const HEADING = /^"?#\s*(?:Date\s+)?(?:Time\s+)?gpu[ \u00a0]+[a-z]/;
 /** Without its heading, as `grep -v '#'` leaves it. */
 const BARE_ROW = /^ *(?:\d{8} +)?(?:[\d:]{8} +)?\d+(?: +(?:\d+|-)){2,} *$/;
 
@@ -12,11 +13,10 @@ function split(text: string): string[][] {
 
 /** `nvidia-smi dmon`. With `--format csv`, it is read as any other CSV. */
 export const nvidiaDmon: Importer = {
-  recognises: (head) =>
-    HEADING.test(head) ||
-    head
-      .split('\n', 3)
-      .slice(0, -1)
-      .filter((line) => BARE_ROW.test(line)).length > 0,
+  recognises(head) {
+    const lines = head.split('\n').map((line) => splitPrefix(line).rest);
+    const opening = lines.slice(0, 3).slice(0, -1);
+    return lines.some((line) => HEADING.test(line)) || opening.some((line) => BARE_ROW.test(line));
+  },
   read: (text, hints) => readRows('nvidia-smi dmon', split, text, hints),
 };

@@ -115,7 +115,7 @@ class OwnCsv {
     const { starts, ends, passedOver, damaged, opening } = this;
     if (ends.length === 0) throw new ImportError('has a heading, but no rows. Export it again.');
     const ids = this.metrics.map(({ id }) => id);
-    const { log, notes = [], runs = [], title = null } = opening?.contents ?? {};
+    const { log, readingMs, notes = [], runs = [], title = null } = opening?.contents ?? {};
     const [from, to] = [starts[0] as number, ends.at(-1) as number];
     const isLeft = ({ span }: Contents['runs'][number]) => span && span.from < to && span.to > from;
     const unknown = this.names.filter(
@@ -126,12 +126,7 @@ class OwnCsv {
         columns: ids,
         rows: columnTable(
           this.metrics.map(({ column }) => column),
-          // Readings that came from nvidia-smi count alike, as they did there.
-          {
-            starts,
-            ends,
-            weightMs: log?.format.startsWith('nvidia-smi') ? DEFAULT_INTERVAL_MS : undefined,
-          },
+          { starts, ends, weightMs: readingMs },
           (index) => this.jobs[index] ?? null,
         ),
         events: this.events.sort((a, b) => a.time - b.time),
@@ -141,6 +136,7 @@ class OwnCsv {
       contents: {
         title,
         times: this.times,
+        readingMs,
         runs: runs.some(isLeft) ? runs.filter(isLeft) : undefined,
         log: log ?? { format: 'Stallwatch CSV', rows: ends.length, passedOver: passedOver.count },
         notes: [
@@ -212,7 +208,7 @@ export const stallwatchCsv: Importer = {
         line++;
         if (!csv) csv = isHeading(row) ? new OwnCsv(namesIn(row), intervalMs) : undefined;
         else if (!isBlank(row) && !csv.accept(row, line) && !isHeading(row))
-          csv.passedOver.add(line, row.join());
+          csv.passedOver.add(line);
       }
     }
     return (csv as OwnCsv).finish();

@@ -29,6 +29,7 @@ const schema = z.partial(
       ),
       times: z.enum(['clock', 'elapsed', 'order']),
       notes: z.array(z.string()),
+      readingMs: z.optional(z.number().check(z.positive())),
       log: z.nullish(z.object({ format: z.string(), rows: z.number(), passedOver: z.number() })),
     }),
     machine: z.looseObject({}),

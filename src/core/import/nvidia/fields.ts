@@ -36,6 +36,7 @@ const reasons = (...names: string[]): string[] =>
 export const FIELDS = {
   time: { label: 'Time', names: ['timestamp', 'time'] },
   date: { label: 'Date, beside a time', names: ['date'] },
+  host: { label: 'Machine', names: ['hostname', 'host', 'node'] },
   index: { label: 'GPU number', names: ['index', 'idx'] },
   uuid: { label: 'GPU UUID or bus', names: ['pci.bus_id', 'gpu_bus_id', 'uuid', 'gpu_uuid', 'serial', 'gpu_serial'] },
   name: { label: 'GPU name', names: ['name', 'gpu_name'] },

@@ -3,7 +3,7 @@ import type { GpuSeries } from './gpu-series';
 
 /** A spreadsheet turns 92% into 0.92. nvidia-smi writes whole percents only, so that shows. */
 export function restorePercents({ series, rounds }: GpuSeries): string[] {
-  const columns = [...series.values()].flatMap(({ figures }) => figures.get('busy') ?? []);
+  const columns = series.flatMap(({ figures }) => figures.get('busy') ?? []);
   let [hasFraction, hasOne] = [false, false];
   for (const column of columns) {
     for (let at = 0; at < rounds; at++) {
@@ -19,7 +19,7 @@ export function restorePercents({ series, rounds }: GpuSeries): string[] {
           'Utilisation is only ever 0 or 1, which is taken for 1%. If 1 is 100%, name its column util[fraction].',
         ]
       : [];
-  for (const { figures } of series.values()) {
+  for (const { figures } of series) {
     const shares = figures.get('busy');
     if (shares)
       figures.set(

@@ -2,6 +2,7 @@ import { mean } from 'simple-statistics';
 import { bare, figureIn, isMissing, numberIn } from '../text/numbers';
 import { stampKindOf } from '../time/stamps';
 import { SKIP, type FieldId, type Meaning } from './fields';
+import { meaningOfName } from './names';
 
 const BY_TEXT: [FieldId, RegExp][] = [
   ['uuid', /^(?:GPU|MIG)-[\da-f-]+$|^[\da-f]{4,8}:[\da-f]{2}:[\da-f]{2}\.\d$/i],
@@ -10,6 +11,12 @@ const BY_TEXT: [FieldId, RegExp][] = [
   ['name', /\b(?:NVIDIA|GeForce|Tesla|Quadro|TITAN|GRID|[RG]TX|[AHBLV]\d{2,3})\b/i],
   ['date', /^(?:20\d{6}|\d{1,4}([-/.])\d\d?\1\d{1,4})$/],
 ];
+const DMON_COLUMNS = [
+  'gpu pwr temp sm mem enc dec mclk pclk',
+  'gpu pwr gtemp mtemp sm mem enc dec mclk pclk',
+  'gpu pwr gtemp mtemp sm mem enc dec jpg ofa mclk pclk',
+].map((heading) => heading.split(' '));
+const BUSY_THROUGHOUT = 90;
 const PLAUSIBLE_CELSIUS = { least: 10, most: 110 };
 /** Reserved memory and rounding move the sum of used and free by less than this share. */
 const SUM_SLACK = 0.02;
@@ -37,6 +44,21 @@ export function profileOf(rows: string[][], column: number): Profile {
 }
 
 const isConstant = ({ least, most }: Profile): boolean => least === most;
+
+/** A temperature, or a PCIe link's generation or width, seldom moves from one row to the next. */
+function isSluggish({ known, least, most }: Profile): boolean {
+  const moves = known.filter((value, at) => Math.abs(value - (known[at - 1] ?? value)) > 2);
+  return least > 0 && most < BUSY_THROUGHOUT && moves.length < known.length / 10;
+}
+
+/** What dmon prints unless told otherwise, by its number of columns. It ends with two clocks. */
+function asDmon(profiles: Profile[]): Meaning[] | undefined {
+  const names = DMON_COLUMNS.find(({ length }) => length === profiles.length);
+  const [first] = profiles;
+  const endsInClocks = profiles.slice(-2).every(({ least }) => least > 100);
+  if (!first || !isIndex(first) || !endsInClocks) return undefined;
+  return names?.map((name) => meaningOfName(name) ?? SKIP);
+}
 
 /** Counts through the GPUs, again and again. */
 function isIndex({ known, most }: Profile): boolean {
@@ -95,6 +117,8 @@ export function inferColumns(rows: string[][]): Inference {
   }
   const hasUnits = left(({ unit }) => unit !== '').length > 0;
   if (!hasUnits) doubt = 'has neither a heading nor units, so its columns cannot be told apart';
+  const dmon = hasUnits ? undefined : asDmon(profiles);
+  if (dmon) return { meanings: dmon, doubt };
   const withUnit = (unit: RegExp, orElse: (profile: Profile) => boolean): Profile[] =>
     left((profile) => (hasUnits ? unit.test(profile.unit) : orElse(profile)));
 
@@ -109,7 +133,8 @@ export function inferColumns(rows: string[][]): Inference {
   // nvidia-smi lists the GPU's utilisation before its memory's, and so does nearly every query.
   const shares = withUnit(/^%$/, (profile) => profile.most <= 100 && isWhole(profile));
   const fractions = left(({ unit, most }) => unit === '' && most > 0 && most <= 1);
-  const [listed, next] = shares.length > 0 ? shares : fractions;
+  const lively = hasUnits ? [] : shares.filter((share) => !isSluggish(share));
+  const [listed, next] = [lively, shares].find(({ length }) => length > 0) ?? fractions;
   // Its memory is seldom much busier than the GPU itself.
   const isSwapped =
     hasUnits && listed && next && mean(next.known) > mean(listed.known) * 1.5 + next.most / 10;

@@ -12,6 +12,8 @@ import { putInOrder } from './rounds';
 
 const UNSEEN =
   'This log shows only the GPUs: not the CPU, memory, disks or the job. To see those, start the job with stallwatch run.';
+const RENUMBERED =
+  'Several of its GPUs have one index, as on several machines, so all are numbered afresh.';
 const BLIND = { state: 'unsupported', reason: UNSEEN } as const;
 const HEALTH: HealthByCollector = {
   gpu: { state: 'ok', reason: null },
@@ -49,6 +51,16 @@ function completeMemory({ figures }: Series, rounds: number): void {
     );
 }
 
+function inOrder(series: Series[]): { all: Series[]; renumbered: boolean } {
+  const all = series.toSorted(
+    (a, b) =>
+      a.host.localeCompare(b.host, 'en', { numeric: true }) || Number(a.gpu.id) - Number(b.gpu.id),
+  );
+  const renumbered = new Set(all.map(({ gpu }) => gpu.id)).size < all.length;
+  if (renumbered) all.forEach(({ gpu }, at) => (gpu.id = String(at)));
+  return { all, renumbered };
+}
+
 function columnsOf(all: Series[], rounds: number): Map<MetricId, Column> {
   const columns = new Map<MetricId, Column>();
   for (const series of all) completeMemory(series, rounds);
@@ -70,7 +82,7 @@ function columnsOf(all: Series[], rounds: number): Map<MetricId, Column> {
 export function finishGpuLog({ format, gpus, clock, intervalMs, passedOver, notes }: GpuLog): Held {
   const ordered = clock && putInOrder(gpus, clock);
   const timeline = timelineOf(gpus.rounds, ordered, intervalMs);
-  const all = [...gpus.series.values()].sort((a, b) => Number(a.gpu.id) - Number(b.gpu.id));
+  const { all, renumbered } = inOrder(gpus.series);
   const columns = columnsOf(all, gpus.rounds);
   return {
     history: {
@@ -82,8 +94,15 @@ export function finishGpuLog({ format, gpus, clock, intervalMs, passedOver, note
     health: HEALTH,
     contents: {
       times: timeline.known,
+      readingMs: timeline.intervals.weightMs,
       log: { format, rows: gpus.rows, passedOver: passedOver.count },
-      notes: [...timeline.notes, ...passedOver.notes, ...notes, UNSEEN],
+      notes: [
+        ...timeline.notes,
+        ...passedOver.notes,
+        ...notes,
+        ...(renumbered ? [RENUMBERED] : []),
+        UNSEEN,
+      ],
     },
   };
 }

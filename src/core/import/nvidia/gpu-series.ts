@@ -13,8 +13,11 @@ const LONGEST_CALL_MS = 1500;
 
 /** One row of a log: one GPU at one moment, in the metrics' own units. */
 export interface Reading {
-  /** Its index, or anything else that tells it from the others. */
-  gpu?: number | string;
+  /** Its index, which the GPUs of two machines may share. */
+  gpu?: number;
+  /** Or its bus. */
+  uuid?: string;
+  host?: string;
   /** From a `StampReader`. */
   time?: number;
   name?: string;
@@ -24,6 +27,8 @@ export interface Reading {
 
 export interface Series {
   gpu: Gpu;
+  host: string;
+  uuid?: string;
   /** 1 in each round that it has a row in. */
   present: Column;
   figures: Map<FigureId, Column>;
@@ -38,10 +43,12 @@ function textOf(cell = ''): string | null {
 
 /** Gathers rows into rounds, in which each GPU has at most one. */
 export class GpuSeries {
-  readonly series = new Map<number | string, Series>();
+  readonly series: Series[] = [];
   /** Of each round's first row. */
   times: number[] = [];
   rows = 0;
+  /** By host and index. */
+  private readonly latest = new Map<number | string, Series>();
   private width = 0;
   private lastTime = NaN;
 
@@ -49,8 +56,9 @@ export class GpuSeries {
     return this.times.length;
   }
 
-  add({ gpu: key = 0, time = NaN, name, driver, values }: Reading): void {
-    const series = this.series.get(key) ?? this.begin(key, name, driver);
+  add(reading: Reading): void {
+    const { time = NaN, values } = reading;
+    const series = this.seriesOf(reading);
     // After a GPU has missed a call, or the log began in the middle of one, only the pause tells.
     const pauseMs = Math.abs(time - series.lastTime) * PAUSE_SHARE || LONGEST_CALL_MS;
     const isLater = Math.abs(time - this.lastTime) > pauseMs;
@@ -75,7 +83,7 @@ export class GpuSeries {
 
   /** Makes one round of each group of rounds, in this order. `firsts` says where each group begins. */
   regroup(order: number[], firsts: number[]): void {
-    for (const series of this.series.values()) {
+    for (const series of this.series) {
       const sources = Int32Array.from(firsts, (first, group) => {
         const members = order.slice(first, firsts[group + 1]);
         return members.find((round) => series.present.get(round) === 1) ?? -1;
@@ -90,15 +98,29 @@ export class GpuSeries {
     this.times = firsts.map((first) => this.times[order[first] as number] as number);
   }
 
-  private begin(key: number | string, name?: string, driver?: string): Series {
-    if (this.series.size >= LIMITS.gpus)
+  /** An index without a UUID, as in the row of a GPU that has failed, is the GPU that last had it. */
+  private seriesOf(reading: Reading): Series {
+    const { gpu = '', uuid, host } = reading;
+    const place = host === undefined ? gpu : `${host} ${gpu}`;
+    const latest = this.latest.get(place);
+    if (latest && (uuid === undefined || uuid === (latest.uuid ??= uuid))) return latest;
+    const isIt = (each: Series): boolean =>
+      uuid !== undefined && each.uuid === uuid && each.host === (host ?? '');
+    const series = this.series.find(isIt) ?? this.begin(reading);
+    this.latest.set(place, series);
+    return series;
+  }
+
+  private begin({ gpu: index, uuid, host = '', name, driver }: Reading): Series {
+    if (this.series.length >= LIMITS.gpus)
       throw new ImportError(
         `has more than ${LIMITS.gpus} GPUs, which is the limit. If the column that numbers them is something else, skip it with --columns.`,
       );
-    const id = String(typeof key === 'number' ? key : this.series.size);
+    const id = String(index ?? this.series.length);
     const gpu = { id, name: textOf(name) ?? UNNAMED_GPU, driver: textOf(driver) };
-    const series = { gpu, present: new Column(), figures: new Map(), lastRound: -1, lastTime: NaN };
-    this.series.set(key, series);
+    const unread = { present: new Column(), figures: new Map(), lastRound: -1, lastTime: NaN };
+    const series = { gpu, host, uuid, ...unread };
+    this.series.push(series);
     return series;
   }
 }

@@ -11,7 +11,7 @@ const BY_NAME = new Map(
 
 /** The rest of what nvidia-smi and dmon can print. */
 const UNUSED =
-  /^(?:utilization\.(?:memory|encoder|decoder|jpeg|ofa)|memory\.reserved|temperature\.(?:memory|gpu\.tlimit)|power\.(?:management|min_limit)|(?:clocks\w*|pcie?|ecc|fan|encoder|inforom|accounting|driver_model|gom|mig|module|power_smoothing|protected_memory|retired_pages|remapped_rows|vgpu\w+|gsp|c2c|fabric|platform|reset_status|dramencryption)\..+|gpu_recovery_action|edpp_multiplier|hostname|pstate|count|compute_\w+|display_\w+|\w+_mode|\w+_version|mtemp|mem|enc|dec|jpg|ofa|bar1|ccpm|sbecc|dbecc|pci)$/;
+  /^(?:utilization\.(?:memory|encoder|decoder|jpeg|ofa)|memory\.reserved|temperature\.(?:memory|gpu\.tlimit)|power\.(?:management|min_limit)|(?:clocks\w*|pcie?|ecc|fan|encoder|inforom|accounting|driver_model|gom|mig|module|power_smoothing|protected_memory|retired_pages|remapped_rows|vgpu\w+|gsp|c2c|fabric|platform|reset_status|dramencryption)\..+|gpu_recovery_action|edpp_multiplier|pstate|count|compute_\w+|display_\w+|\w+_mode|\w+_version|mtemp|mem|enc|dec|jpg|ofa|bar1|ccpm|sbecc|dbecc|pci)$/;
 
 /** For columns that were given other names. The first whose patterns all occur among the words wins. */
 const BY_WORDS: [FieldId, ...RegExp[]][] = [

@@ -21,7 +21,7 @@ export function putInOrder(gpus: GpuSeries, clock: Clock): Clock {
   // Rows that share a rounded time were turned round with the rest.
   if (timeOf(0) > timeOf(times.length - 1)) order.reverse();
   order.sort((a, b) => timeOf(a) - timeOf(b));
-  const all = [...gpus.series.values()];
+  const all = gpus.series;
   const ofOne = order.filter((round) => all[0]?.present.get(round) === 1).map(timeOf);
   const steps = ofOne
     .slice(1)

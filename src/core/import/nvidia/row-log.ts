@@ -21,6 +21,8 @@ const ROWS_AFTER_HEADING = 200;
 const MOST_QUERIES = 64;
 const NO_ROWS: RowReader = { read: () => null, isCut: () => false };
 
+const isIdentified = ({ gpu, uuid }: Reading): boolean => (gpu ?? uuid) !== undefined;
+
 const keyOf = (row: string[]): string =>
   row
     .map((cell) => cell.trim())
@@ -63,8 +65,7 @@ export class RowLog {
     rows.forEach((row, at) => {
       const reading = cutAt && this.reader.isCut(row, cutAt) ? null : this.reader.read(row);
       if (reading) this.add(reading);
-      else if (!this.acceptOther(rows, at, firstLine))
-        this.passedOver.add(firstLine + at, row.join());
+      else if (!this.acceptOther(rows, at, firstLine)) this.passedOver.add(firstLine + at);
       this.strayLines = reading ? 0 : this.strayLines + 1;
     });
     if (this.strayLines > MOST_STRAY_LINES)
@@ -99,7 +100,7 @@ export class RowLog {
         calls.push((calls.pop() ?? 0) + 1);
       } else if (isHeading(row) || this.isAnnouncement(row)) calls.push(0);
     }
-    if (readings.some(({ gpu }) => gpu !== undefined)) return { count: 1, pauseMs: Infinity };
+    if (readings.some(isIdentified)) return { count: 1, pauseMs: Infinity };
     const turns = countGpus(readings, calls.slice(0, -1).filter(Boolean));
     const flag = `${columnsFlag(this.layout.meanings)},gpus=1`;
     if (turns.count > 1)
@@ -111,7 +112,8 @@ export class RowLog {
 
   private add(reading: Reading): void {
     reading.time ??= this.announced;
-    if (reading.gpu === undefined) {
+    if (!isIdentified(reading)) {
+      reading.host = undefined;
       if ((reading.time ?? NaN) - this.lastTime > this.turns.pauseMs) this.turn = 0;
       reading.gpu = this.turn++ % this.turns.count;
       this.lastTime = reading.time ?? NaN;

@@ -58,6 +58,9 @@ function cellReader(
   };
 }
 
+const textIn = (cell: string | undefined): string | undefined =>
+  cell === undefined || isMissing(cell) ? undefined : bare(cell);
+
 export interface RowReader {
   /** Null for a line that is no whole row. */
   read(row: string[]): Reading | null;
@@ -71,9 +74,9 @@ const BLOCK_BYTES = 4096;
 export function rowReader({ meanings, sample }: Layout, stamps: StampReader): RowReader {
   const width = meanings.length;
   const placeOf = (field: FieldId): number => meanings.findIndex((each) => each.field === field);
-  const [time, date, index, uuid, name, driver, reasons] = (
-    ['time', 'date', 'index', 'uuid', 'name', 'driver', 'reasons'] as const
-  ).map(placeOf) as [number, number, number, number, number, number, number];
+  const [time, date, host, index, uuid, name, driver, reasons] = (
+    ['time', 'date', 'host', 'index', 'uuid', 'name', 'driver', 'reasons'] as const
+  ).map(placeOf) as [number, number, number, number, number, number, number, number];
   const figures = meanings.flatMap((meaning, column) => {
     if (!isFigure(meaning.field)) return [];
     const cells = sample.rows.map((row) => row[column] as string);
@@ -116,8 +119,15 @@ export function rowReader({ meanings, sample }: Layout, stamps: StampReader): Ro
     if (number !== undefined && !(Number.isInteger(number) && number >= 0)) return null;
     const standIn = hasTimes ? timeIn(row) : undefined;
     if (Number.isNaN(standIn)) return null;
-    const key = uuid < 0 || isMissing(row[uuid] as string) ? undefined : bare(row[uuid] as string);
-    return { gpu: number ?? key, time: standIn, name: row[name], driver: row[driver], values };
+    return {
+      gpu: number,
+      uuid: textIn(row[uuid]),
+      host: textIn(row[host]),
+      time: standIn,
+      name: row[name],
+      driver: row[driver],
+      values,
+    };
   }
 
   function isCut(row: string[], fileLength: number): boolean {

@@ -4,6 +4,8 @@ import { ImportError, NOT_A_LOG, type LogText } from '../imported';
 import { isBlank, type Splitter } from '../text/csv';
 import { linesOf } from '../text/lines';
 import { figureIn } from '../text/numbers';
+import { splitPrefix, usualPrefix } from '../text/prefixes';
+import { stampKindOf } from '../time/stamps';
 import { restorePercents } from './fractions';
 import { finishGpuLog } from './gpu-log';
 import { isHeading, isUnits, layoutOf } from './layout';
@@ -11,14 +13,38 @@ import { RowLog } from './row-log';
 
 const GPU_COUNT_HINT = /(?:^|,)\s*gpus=([1-9]\d*)\s*$/;
 
+const LINES_TO_FIND_TIMES = 10;
+const PREFIX_HEADINGS = { label: 'hostname', time: 'time' };
+
+/** Makes columns of what stands before each line. */
+function withPrefixes(split: Splitter, head: string): Splitter {
+  const usual = usualPrefix(head);
+  if (usual.length === 0) return split;
+  // A pipe may pass rows on late, so their own times are better.
+  const isTimed = head
+    .split('\n', LINES_TO_FIND_TIMES)
+    .flatMap((line) => split(splitPrefix(line).rest).flat())
+    .some((cell) => (stampKindOf(cell) ?? 'elapsed') !== 'elapsed');
+  const parts = usual.filter((part) => part !== 'time' || !isTimed);
+  return (text) =>
+    text.split('\n').map((line) => {
+      const prefixed = splitPrefix(line);
+      const [row = []] = split(prefixed.rest);
+      if (isBlank(row)) return row;
+      const isNamed = isHeading(row) || isUnits(row);
+      return [...parts.map((part) => (isNamed ? PREFIX_HEADINGS : prefixed)[part] ?? ''), ...row];
+    });
+}
+
 export async function readRows(
   format: string,
-  split: Splitter,
+  splitCells: Splitter,
   { head, pieces }: LogText,
   { columns, intervalMs }: ImportHints,
 ): Promise<Held> {
   const [hint = '', gpuCount] = GPU_COUNT_HINT.exec(columns ?? '') ?? [];
   const names = hint ? columns?.slice(0, -hint.length) || undefined : columns;
+  const split = withPrefixes(splitCells, head);
   const headRows = split(head);
   const layout = layoutOf(headRows, 1, names);
   if (!layout)
