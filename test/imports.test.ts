@@ -154,6 +154,21 @@ describe('report on several runs', () => {
     expect(stdout).toMatch(/Marks +At 4 s: lr �\[2J down/);
   });
 
+  it.each(['a.json', 'a.md', 'a.html', 'a.trace.json'])(
+    'judges the last in %s too',
+    async (name) => {
+      const out = join(scratchFolder(), name);
+      // The first run is the longer, and its job another.
+      const row = (end: number, seconds: number, job: string) => `${end},${seconds},${job},5,`;
+      const text = csv
+        .replace('seconds,', 'seconds,job,pid,')
+        .replace('10,10,5,', row(10, 10, 'earlier,1'))
+        .replace('30,10,95,', row(30, 8, 'later,2'));
+      await startCli(['export', fileWith(text), '--out', out]).result;
+      expect(readFileSync(out, 'utf8')).toMatch(/later \(PID 2\)|"name": "later"/);
+    },
+  );
+
   it('judges another by its number, or refuses it', async () => {
     const path = fileWith(csv);
     expect(await jsonOf(path, '--run', '1')).toMatchObject({

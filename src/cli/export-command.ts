@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { exportArchive } from '../node/export/export-archive';
-import { extensionOf, EXTENSIONS, FORMATS, type Extension } from '../node/export/formats';
+import { extensionOf, EXTENSIONS, type Extension } from '../node/export/formats';
 import { UsageError } from '../node/flags';
 import { describeFault } from '../node/store/faults';
 import { isRecording } from '../node/store/header';
@@ -82,7 +82,7 @@ export async function exportFile(files: string[], flags: ExportFlags): Promise<v
   const extension = chooseFormat(out);
   try {
     const replace = checkDestination(input, out, force);
-    const { archive, range } = await openInput(input, flags, FORMATS[extension].takes);
+    const { archive, range } = await openInput(input, flags);
     await untilSignalled((signal) =>
       exportArchive(archive, range, extension, out, { replace, signal }),
     );

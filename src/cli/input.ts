@@ -1,4 +1,5 @@
 import type { Archive } from '../core/archive/archive';
+import { judgedRange } from '../core/archive/judged-range';
 import { parseDuration, UsageError } from '../node/flags';
 import { openArchive } from '../node/open-archive';
 import type { Contents } from '../shared/contents';
@@ -79,13 +80,15 @@ export async function openInput(
   const intervalMs = interval === undefined ? undefined : parseDuration('--interval', interval);
   const archive = await openArchive(path, { columns, intervalMs });
   const contents = archive.contents();
-  const { span, runs, times } = contents;
+  const { span, times } = contents;
   const ofRun = run === undefined ? null : spanOfRun(contents, run);
 
-  if (!span || (from ?? to) === undefined) {
-    const last = byDefault === 'last run' && runs.length > 1 && runs.findLast((each) => each.span);
-    return { archive, range: ofRun ?? (last ? last.span : null) ?? ALL_TIME };
-  }
+  const taken = (range: TimeRange) => ({
+    archive,
+    range: byDefault === 'last run' ? judgedRange(contents, range) : range,
+  });
+
+  if (!span || (from ?? to) === undefined) return taken(ofRun ?? ALL_TIME);
   if (times === 'order')
     throw new UsageError(
       'This log has no times, so --from and --to mean nothing in it. Give the time between its samples, like --interval 1s.',
@@ -97,5 +100,5 @@ export async function openInput(
     throw new UsageError(
       describeEmptyRange(ofRun ?? span, ofRun ? `Run ${run}` : 'The recording', times),
     );
-  return { archive, range };
+  return taken(range);
 }

@@ -1,6 +1,7 @@
 import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { Archive } from '../archive/archive';
+import { judgedRange } from '../archive/judged-range';
 import type { Recording } from '../recording/recording';
 import { reportOn } from '../report';
 import { titleOf } from '../telling/sentences';
@@ -38,7 +39,7 @@ const listed = (events: object[]): string =>
 
 /** The Trace Event Format, in pieces. Its times are microseconds from the first sample's start. */
 export function* traceChunks(archive: Archive, range: TimeRange): Iterable<string> {
-  const report = reportOn(archive, range);
+  const report = reportOn(archive, judgedRange(archive.contents(), range));
   const recording = outlineWithin(archive, range);
   const { columns, rows } = recording.toHistory();
   const origin = recording.span?.from ?? 0;

@@ -45,7 +45,7 @@ export async function exportArchive(
   fs.mkdirSync(folder, { mode: 0o700 });
   signal?.addEventListener('abort', discard);
   try {
-    await FORMATS[format].write(withoutPrivateIn(archive, range), range, draft);
+    await FORMATS[format](withoutPrivateIn(archive, range), range, draft);
     await flush(draft);
     if (replace) fs.renameSync(draft, path);
     else publish(draft, path);

@@ -57,7 +57,7 @@ export function ReportPage({ snapshot }: { snapshot: Snapshot }) {
           <DiagnosisView />
         </section>
         <section className={styles.section} aria-label="Details">
-          <h2 className={styles.heading}>The whole recording</h2>
+          <h2 className={styles.heading}>Details</h2>
           <Details snapshot={snapshot} />
         </section>
       </main>

@@ -35,7 +35,7 @@ function firstVerdict(): Promise<void> {
 async function open(): Promise<void> {
   const snapshot = decodeSnapshot(await embeddedBytes());
   const judged = firstVerdict();
-  showRecording(sourceOf(snapshot));
+  showRecording(sourceOf(snapshot), snapshot.judged);
   await judged;
   const summary = element('summary');
   const root = createRoot(element('root'), {

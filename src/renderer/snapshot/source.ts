@@ -9,9 +9,9 @@ import { contains } from '../state/viewport';
 export function sourceOf(snapshot: Snapshot): SceneSource {
   const { contents, report } = snapshot;
   const archive = memoryArchive(snapshot);
-  const { from, to } = contents.span;
+  const { from, to } = snapshot.judged ?? contents.span;
   // Rows are kept to the millisecond.
-  const whole = { from: from + 1, to: to - 1 };
+  const judged = { from: from + 1, to: to - 1 };
   return {
     name: headingOf(snapshot),
     contents,
@@ -19,7 +19,7 @@ export function sourceOf(snapshot: Snapshot): SceneSource {
       const { recording, machine, health } = archive.outline(range, maxRows);
       return { history: packHistory(recording.toHistory()), machine, health };
     },
-    report: async (range) => (contains(range, whole) ? report : reportOn(archive, range)),
+    report: async (range) => (contains(range, judged) ? report : reportOn(archive, range)),
     processesAt: async () => null,
   };
 }
