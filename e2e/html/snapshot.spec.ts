@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { addMark, setTitle } from '../../src/node/store/edit';
 import { JOB } from '../../test/support/frames';
 import { largeMachine, START_MS, writeEntries } from '../../test/support/large-machine';
+import { night } from '../ui/support/night';
 import { chart, dragAcross, paintedHeight } from '../ui/support/pixels';
 import { reportOn, SAMPLE, test } from './fixtures';
 
@@ -186,6 +187,14 @@ test('fits a large machine into 2 MB, with a spike and the exact verdict', async
   await expect(chart(page, 'Disk')).toContainText('10 GB/s');
   await page.getByRole('tab', { name: /^GPU 7/ }).click();
   await expect.poll(() => paintedHeight(page, 'Power', 0.5)).toBeGreaterThan(0.5);
+});
+
+test('points to a slowdown, and diagnoses it', async ({ folder, exported, open }) => {
+  test.slow();
+  const page = await open(exported(writeEntries(join(folder, 'night.stall'), night())));
+  await expect(region(page, 'Slowdowns')).toContainText('70% slower for 20 min');
+  await page.getByRole('button', { name: 'A slowdown cost 14 min' }).click();
+  await expect(verdictOf(page)).toHaveAttribute('data-cause', 'disk-read');
 });
 
 test('shows only the range that was asked for', async ({ exported, open }) => {

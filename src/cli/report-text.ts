@@ -9,6 +9,7 @@ import {
   titleOf,
 } from '../core/telling/sentences';
 import type { Report } from '../shared/report';
+import { drawEpisodes, drawPointer } from './report/episodes';
 import { drawAdvice, drawFindings, drawJudgement } from './report/judgements';
 import { drawMeters } from './report/meters';
 import { Page, type Terminal } from './report/page';
@@ -42,6 +43,8 @@ export function renderReport(
   const blocks = [
     [...drawTitle(page, report), ...drawEnding(page, report)],
     ...leading.map((judgement) => drawJudgement(page, judgement)),
+    drawPointer(page, report),
+    page.section('Slowed', drawEpisodes(page, report)),
     page.section('Also', drawFindings(page, others)),
     page.section('Time', time),
     page.section('Peaks', peaks),

@@ -5,6 +5,7 @@ import type { HealthByCollector, Machine } from '../shared/machine';
 import type { Finding, Report, Verdict } from '../shared/report';
 import type { Archive } from './archive/archive';
 import { diagnose } from './diagnosis/diagnose';
+import { findEpisodes, type ReadCloser } from './diagnosis/episodes/episodes';
 import { endAmong, eventsOfJob } from './diagnosis/observation';
 import { subjectOf } from './diagnosis/subject';
 import type { Recording } from './recording/recording';
@@ -18,6 +19,7 @@ export interface ReportContext {
   verdict?: Verdict | null;
   findings?: Finding[];
   times?: Contents['times'];
+  readCloser?: ReadCloser;
 }
 
 export function buildReport(
@@ -33,6 +35,9 @@ export function buildReport(
   const { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus } = context.machine;
   const { times = 'clock' } = context;
   const durationMs = first && last ? Math.round(last.end - first.start) : 0;
+  const timed = times !== 'order';
+  const diagnosis = diagnose(recording, range, timed);
+  const episodes = timed ? findEpisodes(recording, range, diagnosis, context.readCloser) : [];
   return {
     format: 1,
     startedAt: first && times === 'clock' ? new Date(first.start).toISOString() : null,
@@ -42,14 +47,15 @@ export function buildReport(
       .flatMap((event) => (event.kind === 'mark' ? { time: event.time, text: event.text } : [])),
     machine: { hostname, system, cpuModel, cpuLimited, memoryLimited, gpus },
     job: job ? { pid: job.pid, name: job.name, gpuInferred: job.gpuInferred } : null,
-    ...diagnose(recording, range, times !== 'order'),
+    ...diagnosis,
+    ...(episodes.length > 0 && { episodes }),
     ...(context.verdict ? { verdict: context.verdict, findings: context.findings ?? [] } : {}),
     exit: end && { code: end.exitCode, signal: end.signal },
     metrics: Object.fromEntries(
       recording.metricIds.sort().map((id) => [id, summarise(recording.samples(id, rowsFor(id)))]),
     ),
     collectors: context.health,
-    steps: summariseSteps(recording, rows),
+    steps: summariseSteps(recording, rows, end !== null),
     trace: null,
   };
 }
@@ -65,11 +71,12 @@ function runAt(runs: Run[], judged: TimeRange | null): NonNullable<Report['sourc
 
 /** The report on a range of anything that was recorded. */
 export function reportOn(archive: Archive, range: TimeRange): Report {
-  const { title, times, runs, notes, log = null } = archive.contents();
+  const { title, times, span, runs, notes, log = null } = archive.contents();
   const { recording, machine, health } = archive.read(range);
-  const report = buildReport(recording, range, { machine, health, times });
+  const readCloser: ReadCloser = (stretch) => archive.read(stretch).recording;
+  const report = buildReport(recording, range, { machine, health, times, readCloser });
   return {
     ...report,
-    source: { title, times, run: runAt(runs, report.verdict.range), log, notes },
+    source: { title, times, start: span?.from, run: runAt(runs, report.verdict.range), log, notes },
   };
 }

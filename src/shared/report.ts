@@ -72,6 +72,20 @@ const findingSchema = z.object({
   etaSeconds: figure,
 });
 
+/** A stretch in which the job was clearly slower than its own norm. */
+const episodeSchema = z.object({
+  ...timeRange.shape,
+  /** What `usual` and `during` are: steps a second, or a percentage of the time. */
+  measure: z.enum(['steps', 'waiting', 'gpu-busy']),
+  usual: z.number(),
+  during: z.number(),
+  /** The share of the usual pace that was lost. */
+  slowdown: share,
+  lostSeconds: z.number(),
+  /** On this stretch alone. */
+  verdict: verdictSchema,
+});
+
 /** The source of docs/report.schema.json. */
 export const reportSchema = z.object({
   format: z.literal(1),
@@ -84,6 +98,8 @@ export const reportSchema = z.object({
       title: z.nullable(z.string()),
       /** `elapsed`: the time of day is unknown. `order`: so is the time between samples. */
       times: z.enum(['clock', 'elapsed', 'order']),
+      /** The recording's first moment, which offsets count from. */
+      start: z.optional(z.number()),
       /** Which of several runs was judged, counted from 1. */
       run: z.nullable(z.object({ number: z.number(), of: z.number() })),
       /** Of an imported log, whatever the range: its whole rows, and the lines that were none. */
@@ -109,6 +125,8 @@ export const reportSchema = z.object({
   verdict: verdictSchema,
   /** A death first, then coming exhaustion, then each cause of lost time, the costliest first. */
   findings: z.array(findingSchema),
+  /** The costliest few, the costliest first. Left out where there are none. */
+  episodes: z.optional(z.array(episodeSchema)),
   /** The part of the job's life, in order, that was recorded. Only `steady` is judged. */
   phases: z.array(z.object({ kind: z.enum(['start-up', 'steady']), ...timeRange.shape })),
   /** Where the job's time went while it was judged, by `job.time.*` id. Empty where unknown. */
@@ -135,8 +153,9 @@ export type Report = z.infer<typeof reportSchema>;
 export type Verdict = Report['verdict'];
 export type Cause = Verdict['cause'];
 export type Finding = Report['findings'][number];
+export type Episode = z.infer<typeof episodeSchema>;
 export type Phase = Report['phases'][number];
-export type Diagnosis = Pick<Report, 'verdict' | 'findings' | 'phases' | 'timeShares'>;
+export type Diagnosis = Pick<Report, 'verdict' | 'findings' | 'episodes' | 'phases' | 'timeShares'>;
 export type Advice = Verdict['advice'][number];
 export type Evidence = Verdict['evidence'][number];
 export type MetricSummary = Report['metrics'][string];

@@ -32,11 +32,15 @@ export function drawFindings(page: Page, findings: Finding[]): string[] {
   return more > 0 ? [...lines, page.paint.dim(`  and ${more} more: see --json`)] : lines;
 }
 
+/** Neither wrapped nor marked, so that it can be copied as it stands. */
+export function drawFix(page: Page, fix: string | undefined): string[] {
+  return (fix?.split('\n') ?? []).map((line) => `     ${page.paint.cyan(plainText(line))}`);
+}
+
 export function drawAdvice(page: Page, leading: Judgement[], others: Finding[]): string[] {
   const chosen = chooseAdvice(leading, others);
   return chosen.flatMap(({ text, fix }, index) => [
     ...page.paragraph(text, { marker: chosen.length > 1 ? `${index + 1}. ` : '' }),
-    // Neither wrapped nor marked, so that it can be copied as it stands.
-    ...(fix?.split('\n') ?? []).map((line) => `     ${page.paint.cyan(plainText(line))}`),
+    ...drawFix(page, fix),
   ]);
 }

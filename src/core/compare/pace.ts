@@ -2,12 +2,10 @@ import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import type { Report } from '../../shared/report';
 import type { Recording } from '../recording/recording';
-import { sinceTrainingBegan, stepSeconds, totalOf } from '../steps/summary';
+import { LEAST_TIMED_SECONDS, sinceTrainingBegan, stepSeconds, totalOf } from '../steps/summary';
 
 /** Warm-up starts within `opening` of the steps, ends within `most`, and is `slowerBy` than the rest. */
 const WARM_UP = { opening: 0.1, most: 0.5, slowerBy: 1.1 };
-/** Output is timed to the millisecond, and a buffer that is flushed at exit takes a few. */
-const LEAST_TIMED_SECONDS = 0.1;
 
 /** Compiling and tuning slow the first steps, which would weigh more in a run of fewer steps. */
 function afterWarmUp(recording: Recording, rows: readonly Row[]): readonly Row[] {

@@ -47,6 +47,17 @@ function gapsIn(losses: { row: Row; share: number }[]): Gap[] {
   return gaps.filter(({ lostMs }) => lostMs >= usual / 3);
 }
 
+/** The intervals between these moments that are about the usual one; null unless most are. */
+export function evenIntervals(moments: number[], rowMs: number): number[] | null {
+  if (moments.length < LEAST_GAPS) return null;
+  const intervals = moments.slice(1).map((moment, index) => moment - (moments[index] as number));
+  const usualMs = median(intervals);
+  const regular = intervals.filter(
+    (ms) => Math.abs(ms - usualMs) <= usualMs * IRREGULARITY + rowMs / 4,
+  );
+  return regular.length < intervals.length * LEAST_SHARE_REGULAR ? null : regular;
+}
+
 /** Whether a loss comes in gaps at regular times, as checkpoints and epochs do. */
 export function findRecurrence(
   rows: Row[],
@@ -62,13 +73,8 @@ export function findRecurrence(
   if (gaps.reduce((sum, gap) => sum + gap.lostMs, 0) < lostMs * LEAST_SHARE_IN_GAPS) return null;
 
   const centres = gaps.map((gap) => gap.moment / gap.lostMs);
-  const intervals = centres.slice(1).map((centre, index) => centre - (centres[index] as number));
-  const usualMs = median(intervals);
-  const rowMs = median(losses.map(({ row }) => row.end - row.start));
-  const regular = intervals.filter(
-    (ms) => Math.abs(ms - usualMs) <= usualMs * IRREGULARITY + rowMs / 4,
-  );
-  if (regular.length < intervals.length * LEAST_SHARE_REGULAR) return null;
+  const regular = evenIntervals(centres, median(losses.map(({ row }) => row.end - row.start)));
+  if (!regular) return null;
   return {
     periodSeconds: Math.round(regular.reduce((sum, ms) => sum + ms, 0) / regular.length / 100) / 10,
     gapSeconds: Math.round(median(gaps.map((gap) => gap.lostMs)) / 100) / 10,

@@ -1,6 +1,7 @@
 import type { Row } from '../../shared/history';
 import { STALLS } from '../job/time-ledger';
 import { ratio } from '../rates';
+import type { Recording } from '../recording/recording';
 import { fedShare, gpusInUse, unclaimedGpuBusy, type GpuState } from './gpus';
 import type { Observation } from './observation';
 
@@ -34,6 +35,14 @@ export function largestStall({ timeShare }: Observation, except?: StallUse): Sta
 
 export function stalledShare({ timeShare }: Observation): number {
   return STALLS.reduce((sum, use) => sum + (timeShare(use) ?? 0), 0);
+}
+
+/** Sleep is not among them: a job that waits for its GPU sleeps too. */
+const LOST = ([...STALLS, 'lock', 'stopped'] as const).map((use) => `job.time.${use}` as const);
+
+/** The percentage of a row's time that its job lost in waiting. */
+export function waitingPercent(recording: Recording, row: Row): number {
+  return LOST.reduce((sum, id) => sum + (recording.valueIn(id, row) ?? 0), 0);
 }
 
 /** A rank's GPU also reads busy while it waits for a peer, and then only its power tells. */

@@ -3,6 +3,15 @@ import type { Machine } from '../../shared/machine';
 import type { Advice, Report } from '../../shared/report';
 import type { Archive } from '../archive/archive';
 import { reportOn } from '../report';
+import {
+  causeOf,
+  costOf,
+  flagsFor,
+  pointerTo,
+  remedyOf,
+  sizeOf,
+  startOf,
+} from '../telling/episodes';
 import { hardwareOf } from '../telling/hardware';
 import {
   chooseAdvice,
@@ -50,6 +59,21 @@ function steps(advice: Advice[]): Block {
   ]);
 }
 
+function slowdowns(report: Report): Block[] {
+  const pointer = pointerTo(report.episodes);
+  const items = (report.episodes ?? []).flatMap((episode, index) => {
+    const remedy = remedyOf(episode);
+    const title = `${startOf(episode, report, 'UTC')} · ${sizeOf(episode)}`;
+    const details = [
+      ...list([costOf(episode), causeOf(episode), ...(remedy ? [`Try: ${remedy.text}`] : [])]),
+      ...(remedy?.fix ? codeBlock(remedy.fix) : []).map((line) => `  ${line}`),
+      `- See it alone: \`${flagsFor(episode, report)}\``,
+    ];
+    return [`${index + 1}. **${inlineText(title)}**`, ...details.map((line) => `   ${line}`)];
+  });
+  return pointer ? [[`### ${LIGHTS.notice} ${pointer}.`], items] : [];
+}
+
 function bar(share: number | null): string {
   if (share === null) return '';
   const filled = Math.round(Math.min(1, share) * BAR_LENGTH);
@@ -80,6 +104,7 @@ function render(report: Report, machine: Machine): string {
     [inlineText(about)],
     ending?.failed ? [`**${inlineText(ending.text)}**`] : [],
     ...leading.flatMap(judgement),
+    ...slowdowns(report),
     ...section('Also', list(others.map((it) => `${LIGHTS[it.severity]} ${inBrief(it)}`))),
     ...section('What to try', steps(chooseAdvice(leading, others))),
     ...section('Where the time went', table(['State', 'Share'], timeMeters(report))),

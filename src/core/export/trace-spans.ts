@@ -3,6 +3,8 @@ import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import { isSameProcess } from '../../shared/processes';
 import type { Report } from '../../shared/report';
+import { costOf, sizeOf } from '../telling/episodes';
+import type { Judgement } from '../telling/judgements';
 import { endingOf } from '../telling/sentences';
 
 export interface Span extends TimeRange {
@@ -16,21 +18,34 @@ export interface Track {
   spans: Span[];
 }
 
+function argsOf(judgement: Judgement): Span['args'] {
+  const { cause, confidence, severity, lostShare, speedup, evidence, advice } = judgement;
+  return {
+    ...{ cause, confidence, severity, lostShare, speedup },
+    evidence: evidence.map(({ text }) => text),
+    advice: advice.map(({ text, fix }) => (fix ? `${text}\n${fix}` : text)),
+  };
+}
+
+function episodeSpans({ episodes = [] }: Report): Span[] {
+  return episodes
+    .toSorted((a, b) => a.from - b.from)
+    .map((episode) => {
+      const { from, to, verdict } = episode;
+      const args = { cost: costOf(episode), headline: verdict.headline, ...argsOf(verdict) };
+      return { from, to, name: `${sizeOf(episode)}: ${verdict.cause}`, args };
+    });
+}
+
 function judgementTracks({ verdict, findings }: Report): Track[] {
   const judgements = [verdict, ...findings.filter(({ cause }) => cause !== verdict.cause)];
   return judgements.flatMap((judgement) => {
-    const { cause, headline, range, recurrence, evidence, advice } = judgement;
-    const { confidence, severity, lostShare, speedup } = judgement;
-    const args = {
-      ...{ cause, confidence, severity, lostShare, speedup },
-      evidence: evidence.map(({ text }) => text),
-      advice: advice.map(({ text, fix }) => (fix ? `${text}\n${fix}` : text)),
-    };
+    const { cause, headline, range, recurrence } = judgement;
     const judged = range ?? verdict.range;
     return [
       {
         name: `${judgement === verdict ? 'Verdict' : 'Finding'}: ${cause}`,
-        spans: judged ? [{ ...judged, name: headline, args }] : [],
+        spans: judged ? [{ ...judged, name: headline, args: argsOf(judgement) }] : [],
       },
       {
         name: `Recurring: ${cause}`,
@@ -61,6 +76,7 @@ function gapSpans(rows: Row[]): Span[] {
 export function tracksOf(report: Report, rows: Row[]): Track[] {
   return [
     ...judgementTracks(report),
+    { name: 'Slowdowns', spans: episodeSpans(report) },
     {
       name: 'Phases',
       spans: report.phases.map(({ kind, from, to }) => ({ from, to, name: kind })),

@@ -2,6 +2,7 @@ import type { Report, Verdict } from '../../shared/report';
 import { deviceNames, PrivateDevices } from './devices';
 import type { User } from './people';
 import { privateHealth, programOf } from './private-archive';
+import { privateLabels, textsOf } from './private-labels';
 import { Scrubber } from './scrub';
 import { isOthersJob } from './survey';
 
@@ -12,12 +13,11 @@ type Words = Pick<Verdict, 'headline' | 'evidence' | 'advice'> & { cause: string
 
 /** For a report that was not made from a `PrivateArchive`, such as the one on show in the window. */
 export function privateReport(report: Report, user: User): Report {
-  const { machine, job, source, marks, metrics, collectors } = report;
+  const { machine, job, metrics, collectors } = report;
   const known = deviceNames(Object.keys(metrics));
   const texts = [
     ...known,
-    ...(marks ?? []).map(({ text }) => text),
-    ...(source ? [source.title ?? '', ...source.notes] : []),
+    ...textsOf(report),
     ...Object.values(collectors).map(({ reason }) => reason ?? ''),
   ];
   const scrub = new Scrubber(user, [], texts);
@@ -47,16 +47,12 @@ export function privateReport(report: Report, user: User): Report {
 
   return {
     ...report,
-    source: source && {
-      ...source,
-      title: source.title && scrub.text(source.title),
-      notes: source.notes.map((note) => scrub.prose(note)),
-    },
-    marks: marks?.map(({ time, text }) => ({ time, text: scrub.text(text) })),
+    ...privateLabels(report, scrub),
     machine: { ...machine, hostname: scrub.hostname(machine.hostname) },
     job: job && { ...job, name: scrub.text(jobName) },
     verdict: reword(report.verdict),
     findings: report.findings.map(reword),
+    episodes: report.episodes?.map((episode) => ({ ...episode, verdict: reword(episode.verdict) })),
     metrics: Object.fromEntries(
       Object.entries(metrics).map(([id, summary]) => [devices.metric(id), summary]),
     ),

@@ -345,6 +345,13 @@ describe('summariseSteps', () => {
     expect(within(4000, 5000)).toEqual({ count: 0, perSecond: 0, seconds: null });
   });
 
+  it('leaves the exit of a brief job out of its rate', () => {
+    const { recording } = play(upTo(40).map((n) => [850 + n * 10, drawn('Train', n, 40)]));
+    const rows = recording.toHistory().rows;
+    expect(summariseSteps(recording, rows)?.perSecond).toBeLessThan(50);
+    expect(summariseSteps(recording, rows, true)?.perSecond).toBeCloseTo(100);
+  });
+
   it('is exact on folded rows', () => {
     const gaps = fc.array(fc.integer({ min: 10, max: 4000 }), { minLength: 60, maxLength: 200 });
     const property = fc.property(gaps, (gapsMs) => {

@@ -2,9 +2,14 @@ import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import type { Report } from '../../shared/report';
 import type { Recording, Sample } from '../recording/recording';
-import { meanOf, summarise } from '../recording/summary';
+import { knownMsOf, meanOf, summarise } from '../recording/summary';
 
 type Steps = NonNullable<Report['steps']>;
+
+/** Output is timed to the millisecond, and a buffer that is flushed at exit takes a few. */
+export const LEAST_TIMED_SECONDS = 0.1;
+/** In training this brief, the frames in which the job starts and exits would set the rate. */
+const BRIEF_MS = 3000;
 
 /** What a rate adds up to. Folding rows keeps this exactly. */
 export function totalOf(samples: readonly Sample[]): number {
@@ -36,7 +41,11 @@ export function sinceTrainingBegan(recording: Recording, rows: readonly Row[]): 
 }
 
 /** Null where no step counter was seen by the end of these rows. */
-export function summariseSteps(recording: Recording, allRows: readonly Row[]): Report['steps'] {
+export function summariseSteps(
+  recording: Recording,
+  allRows: readonly Row[],
+  ended = false,
+): Report['steps'] {
   const rows = sinceTrainingBegan(recording, allRows);
   const samples = recording.samples('job.steps', rows);
   const [first, ...later] = samples;
@@ -47,9 +56,15 @@ export function summariseSteps(recording: Recording, allRows: readonly Row[]): R
     recording.rowAt(first.start)?.start === first.start;
   const isOneFrame = first.min === first.max;
   const paced = opensTraining && isOneFrame && totalOf(later) > 0 ? later : samples;
+  const seconds = stepSeconds(recording, rows);
+  const byArrival =
+    ended &&
+    opensTraining &&
+    knownMsOf(samples) <= BRIEF_MS &&
+    totalOf(recording.samples('job.stepTimeSum', rows)) >= LEAST_TIMED_SECONDS;
   return {
     count: Math.round(totalOf(samples)),
-    perSecond: meanOf(paced) ?? 0,
-    seconds: stepSeconds(recording, rows),
+    perSecond: byArrival && seconds ? 1 / seconds.mean : (meanOf(paced) ?? 0),
+    seconds,
   };
 }

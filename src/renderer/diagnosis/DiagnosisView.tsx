@@ -7,6 +7,7 @@ import { isJudging, useScene, useSceneStore } from '../state/scene';
 import { clearSelection } from '../state/steering';
 import styles from './DiagnosisView.module.css';
 import { EndedJobs } from './EndedJobs';
+import { Episodes } from './Episodes';
 import { EvidenceCharts } from './EvidenceCharts';
 import { FindingCard } from './FindingCard';
 import { judgementsOf, standingOf } from './judgements';
@@ -56,12 +57,16 @@ export function DiagnosisView() {
   const selection = useScene((scene) => scene.selection);
   const recorded = useRecorded();
   const judging = useScene(isJudging);
+  const troubled = useScene((scene) => scene.findings.length > 0);
   return (
     <div className={styles.view} aria-busy={judging}>
       {/* Keyed, so that another selection is read from the top. */}
       <section key={selection?.to} className={styles.column} aria-label="Findings" tabIndex={0}>
         <SelectionNotice />
+        {/* They matter more than a verdict that finds nothing wrong. */}
+        {!troubled && <Episodes />}
         <Findings />
+        {troubled && <Episodes />}
         <Notes />
         <EndedJobs />
       </section>

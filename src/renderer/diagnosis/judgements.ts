@@ -2,11 +2,13 @@ import type { Cause, Evidence, Finding } from '../../shared/report';
 import type { Scene, Spotlight } from '../state/scene';
 
 /** The verdict's cause, or what stands in for one. */
-export type Standing = Cause | 'collecting' | 'judging' | 'unread' | 'starting-up' | 'no-job';
+export type Standing =
+  Cause | 'collecting' | 'judging' | 'unread' | 'unrecorded' | 'starting-up' | 'no-job';
 
 export function standingOf(scene: Scene): Standing {
   const { verdict, phases, hasJob, subject, fault, source } = scene;
   if (!verdict) return !subject ? 'collecting' : fault ? 'unread' : 'judging';
+  if (scene.judged && !verdict.range) return 'unrecorded';
   if (verdict.severity !== 'none') return verdict.cause;
   if (phases.at(-1)?.kind === 'start-up') return 'starting-up';
   // A log knows of no job, and is judged all the same.

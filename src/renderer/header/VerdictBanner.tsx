@@ -1,9 +1,11 @@
 import { ArrowRight, X, ZoomIn } from 'lucide-react';
 import { Button } from '../controls/Button';
+import { EpisodePointer } from '../diagnosis/Episodes';
 import { standingOf, type Standing } from '../diagnosis/judgements';
 import { openDiagnosis, useNavigation } from '../state/navigation';
-import { isJudging, useScene } from '../state/scene';
+import { isJudging, spanOf, useScene } from '../state/scene';
 import { clearSelection, zoomToSelection } from '../state/steering';
+import { LAST_MINUTE } from '../state/timeline';
 import { News } from './News';
 import { Silence } from './Silence';
 import { LOOKS, SEVERITY_WORDS, splitHeadline } from './verdict-look';
@@ -12,6 +14,7 @@ import styles from './VerdictBanner.module.css';
 const WITHOUT_VERDICT: Partial<Record<Standing, string>> = {
   collecting: 'Watching the machine. A verdict takes a few seconds.',
   judging: 'Reading what happened in this time.',
+  unrecorded: 'Nothing was recorded in this time.',
   unread: 'This time could not be read, so it has not been judged.',
 };
 
@@ -25,7 +28,15 @@ function Period() {
     if (isJudging(scene)) return `Still about ${judged ? clock.range(judged) : 'the present'}…`;
     return judged ? clock.range(judged) : `as of ${clock.moment(range.to)}`;
   });
-  if (!selected) return period === null ? <Silence /> : <span>{period}</span>;
+  const looksBack = useScene((scene) => spanOf(scene) > LAST_MINUTE.spanMs);
+  if (period === null)
+    return (
+      <>
+        {looksBack && <span>right now</span>}
+        <Silence />
+      </>
+    );
+  if (!selected) return <span>{period}</span>;
   return (
     <span className={styles.selection}>
       Selection {period}
@@ -55,7 +66,7 @@ export function VerdictBanner() {
   const judging = useScene(isJudging);
   const { label, Icon } = LOOKS[standing];
   const elsewhere = useNavigation((navigation) => navigation.view !== 'diagnosis');
-  const headline = verdict?.headline ?? WITHOUT_VERDICT[standing] ?? '';
+  const headline = WITHOUT_VERDICT[standing] ?? verdict?.headline ?? '';
   const severity = verdict?.severity ?? 'none';
   const [finding, remedy] = splitHeadline(headline);
   return (
@@ -85,6 +96,7 @@ export function VerdictBanner() {
       </div>
       <div className={styles.actions}>
         <News />
+        <EpisodePointer />
         {elsewhere && verdict && verdict.evidence.length + verdict.advice.length > 0 && (
           <Button onClick={openDiagnosis}>
             {verdict.advice.length > 0 ? 'Evidence and advice' : 'Evidence'}

@@ -34,6 +34,7 @@ export const LOOKS: Record<Finding['cause'] | Standing, { label: string; Icon: L
   collecting: { label: 'Collecting', Icon: Ellipsis },
   judging: { label: 'Judging', Icon: Ellipsis },
   unread: { label: 'No verdict', Icon: CircleHelp },
+  unrecorded: { label: 'Not recorded', Icon: CircleSlash },
   'starting-up': { label: 'Starting up', Icon: Rocket },
   'no-job': { label: 'No job', Icon: CircleSlash },
   idle: { label: 'Idle', Icon: Moon },

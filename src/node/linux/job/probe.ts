@@ -1,3 +1,4 @@
+import { CpuCeiling } from '../../../core/job/cpu-ceiling';
 import type { JobMembers } from '../../../core/job/members';
 import { ReadTotal } from '../../../core/job/read-total';
 import {
@@ -39,6 +40,7 @@ export class LinuxJobProbe implements JobProbe {
   private readonly space: JobSpace;
   private readonly oom: OomWatch;
   private readonly readTotal = new ReadTotal();
+  private readonly ceiling = new CpuCeiling();
   private throttling = { directory: '', counters: new Counters<Throttling>() };
 
   constructor(
@@ -112,6 +114,10 @@ export class LinuxJobProbe implements JobProbe {
     const { cores } = this.affinity;
     const usable = Math.min(cores.size || Infinity, quota?.amount ?? Infinity, online);
     values['job.cpuLimit'] = Number.isFinite(usable) ? usable : null;
+
+    const counted = values['job.cpu'];
+    if (counted != null && Number.isFinite(usable))
+      values['job.cpu'] = this.ceiling.settle(counted, usable, values['job.processes'] ?? 1, nowMs);
 
     const taken = sumKnown(Array.from(cores, (core) => this.host.latest.coresTaken.get(core)));
     const own = values['job.cpu'];
