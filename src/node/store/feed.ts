@@ -5,8 +5,8 @@ import { Backlog } from './backlog';
 import { describeFault } from './faults';
 import type { WriteReply, WriteRequest } from './protocol';
 
-/** From the start of a sample to its being sent, which leaves the disk time within the promised 5 s. */
-const SAVE_WITHIN_MS = 4200;
+/** From the start of a sample to its being sent, which leaves a busy disk, or one retry, time within the promised 5 s. */
+const SAVE_WITHIN_MS = 2200;
 const ANSWER_WITHIN_MS = 5000;
 /** Keeps each retry cheap while the disk is full. */
 const MAX_BATCH = 64;
