@@ -3,7 +3,7 @@ import { parseJob, parseTexts } from '../../core/store/stored-json';
 import type { Contents, Run } from '../../shared/contents';
 import { ALL_TIME } from '../../shared/frame';
 import { isSameProcess } from '../../shared/processes';
-import { readAbout } from './about';
+import { readAbout, readingMsOf } from './about';
 import { eventsOfRun } from './event-reader';
 import { readRuns, spanOf, type StoredRun } from './runs';
 import { latestMachine } from './state-reader';
@@ -51,5 +51,6 @@ export function readContents(sql: Statements): Contents {
     runs: runs.map((run) => describeRun(sql, run)),
     times: TIMES.find((known) => known === times) ?? 'clock',
     notes: parseTexts(notes),
+    readingMs: readingMsOf(sql),
   };
 }

@@ -83,6 +83,7 @@ export async function writeRecordingFile(
     writeAbout(sql, 'title', label);
     if (contents.times !== 'clock') writeAbout(sql, 'times', contents.times);
     if (contents.notes.length > 0) writeAbout(sql, 'notes', JSON.stringify(contents.notes));
+    if (contents.readingMs) writeAbout(sql, 'reading_ms', String(contents.readingMs));
     let taken = new Set<string>();
     for (const { run, share } of shares) {
       const writer = new RunWriter(sql, addRun(sql, run.command));

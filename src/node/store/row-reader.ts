@@ -1,3 +1,4 @@
+import { asReadings } from '../../core/archive/readings';
 import { decodeBlock, MAX_METRICS, type BlockLayout } from '../../core/store/block';
 import { cover } from '../../core/store/levels';
 import { planReading } from '../../core/store/plan';
@@ -8,6 +9,7 @@ import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import type { Job } from '../../shared/processes';
+import { readingMsOf } from './about';
 import { overlap, shifted, spanOf, type StoredRun } from './runs';
 import { TOP_LEVEL, unpack } from './schema';
 import type { Statements } from './statements';
@@ -38,6 +40,7 @@ export function readMetrics(sql: Statements): StoredMetric[] {
 /** Reads the rows of a file's runs, in epoch time, within one transaction. */
 export class RowReader {
   private readonly layout: BlockLayout;
+  private readonly readingMs: number | undefined;
   private readonly jobs = new Map<number, Job>();
 
   constructor(
@@ -45,6 +48,7 @@ export class RowReader {
     private readonly runs: readonly StoredRun[],
     metrics: readonly StoredMetric[],
   ) {
+    this.readingMs = readingMsOf(sql);
     this.layout = {
       columns: new Map(metrics.map(({ id }, column) => [id, column])),
       jobs: { get: (id) => this.job(id) },
@@ -97,7 +101,8 @@ export class RowReader {
         this.blockIds(run, at, within).flatMap((id) => {
           const bytes = blocks.get(id) ?? this.bytesOf(id);
           blocks.set(id, bytes);
-          return decodeBlock(bytes, at > 0, this.layout, within);
+          const rows = decodeBlock(bytes, at > 0, this.layout, within);
+          return at > 0 ? rows : asReadings(rows, this.readingMs);
         });
       const rows = inEpochTime(cover(read, level, part), run);
       // The end of each run is stored unfolded, which adds up where there are many.

@@ -1,3 +1,4 @@
+import { asReadings } from '../../core/archive/readings';
 import { Recording } from '../../core/recording/recording';
 import { decodeBlock, encodeBlock, MAX_METRICS } from '../../core/store/block';
 import { coarsen, coarsenAnyway } from '../../core/store/levels';
@@ -12,6 +13,7 @@ import type { Frame } from '../../shared/frame';
 import type { History, Row } from '../../shared/history';
 import { describeMetric, type MetricId } from '../../shared/metrics';
 import type { Job, ProcessesAt } from '../../shared/processes';
+import { readingMsOf } from './about';
 import type { Entry } from './protocol';
 import { isRolling, TOP_LEVEL } from './schema';
 import { StateWriter } from './state-writer';
@@ -22,6 +24,8 @@ const FULL_BLOCK_ROWS = 128;
 const FULL_PROCESS_SAMPLES = 512;
 /** Keeps whatever a later release has stored of a metric that this one does not know. */
 const FINEST: Precision = { decimals: 9 };
+/** A copy of a log must give the log's figures. Their common factor keeps the spare places free. */
+const AS_LOGGED: Precision = { decimals: 3 };
 
 /**
  * Adds to one run, inside the caller's transaction. All that it remembers is read from the file,
@@ -30,6 +34,7 @@ const FINEST: Precision = { decimals: 9 };
 export class RunWriter {
   readonly state: StateWriter;
   private readonly isRolling: boolean;
+  private readonly readingMs: number | undefined;
   private readonly metricIds: MetricId[] = [];
   private readonly precisions: Precision[] = [];
   private readonly columns = new Map<number, number>();
@@ -49,6 +54,7 @@ export class RunWriter {
   ) {
     this.state = new StateWriter(sql, run);
     this.isRolling = isRolling(sql);
+    this.readingMs = readingMsOf(sql);
     const state = sql.one<{ offset: number; updates: number; lastEnd: number | null }>(
       `SELECT clock_offset AS offset, updates,
          (SELECT max(end_ms) FROM blocks WHERE run = runs.id AND level = 0) AS lastEnd
@@ -197,7 +203,7 @@ export class RunWriter {
   private rememberMetric(id: MetricId): void {
     this.columns.set(this.metricIds.length, this.metricIds.length);
     this.metricIds.push(id);
-    this.precisions.push(isDeclared(id) ? precisionOf(id) : FINEST);
+    this.precisions.push(this.readingMs ? AS_LOGGED : isDeclared(id) ? precisionOf(id) : FINEST);
   }
 
   private rememberJob(id: number, data: string): void {
@@ -225,7 +231,8 @@ export class RunWriter {
     const bytes = this.insertBlock(level, [...this.takeRows(level), ...rows]);
     if (level === TOP_LEVEL) return;
     // From the rounded figures, so that every level agrees with the one below.
-    const stored = this.decode(level, bytes);
+    const decoded = this.decode(level, bytes);
+    const stored = level > 0 ? decoded : asReadings(decoded, this.readingMs);
     const coarser = this.isRolling ? coarsenAnyway(stored, level) : coarsen(stored);
     for (const part of chunks(coarser, FULL_BLOCK_ROWS)) this.addRows(level + 1, part);
   }
