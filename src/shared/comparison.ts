@@ -7,7 +7,7 @@ const interval = z.nullable(z.object({ low: z.number(), high: z.number() }));
 /** One figure over a side's runs. Spread and interval need two runs. */
 const estimate = z.object({ runs: z.number(), mean: z.number(), deviation: figure, interval });
 
-/** Of two geometric means. Its interval needs two runs on each side. */
+/** Of two means. Its interval needs two runs on each side. */
 const ratio = z.object({ mean: z.number(), interval });
 
 export const MEASURES = [

@@ -277,6 +277,8 @@ describe('the gate', { timeout: 60_000 }, () => {
 
 it.each([
   ['wallSeconds', 0.8, 0.5, 0.9, '25% faster', '1.1× to 2.0× faster'],
+  ['wallSeconds', 3, 2.98, 3.02, '3.0× slower', '2.98× to 3.02× slower'],
+  ['wallSeconds', 3, 3, 3, '3.0× slower', '3.00× slower'],
   ['peakMemoryBytes', 0.68, 0.62, 0.72, '32% less', '28% to 38% less'],
   ['peakMemoryBytes', 0.6, 0.55, 0.72, '1.7× less', '1.4× to 1.8× less'],
   ['stepsPerSecond', 0.8, 0.7, 1.1, '25% slower', '43% slower to 10% faster'],

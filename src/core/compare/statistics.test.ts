@@ -49,9 +49,13 @@ describe('estimates', () => {
   });
 
   it('take all degrees of freedom from the side that varies', () => {
-    // Logarithms 1, 2 and 3 have an error of √⅓, and t is 4.3027 for 2 degrees of freedom.
-    const { interval } = ratioOf([1, 1, 1, 1, 1], [1, 2, 3].map(Math.exp))!;
-    expect(Math.log(interval!.high)).toBeCloseTo(2 + 4.3027 / Math.sqrt(3), 3);
+    // A mean of 2 has a relative error of √⅓ ÷ 2, and t is 4.3027 for 2 degrees of freedom.
+    const { interval } = ratioOf([1, 1, 1, 1, 1], [1, 2, 3])!;
+    expect(Math.log(interval!.high / 2)).toBeCloseTo(4.3027 / Math.sqrt(3) / 2, 3);
+  });
+
+  it('give the ratio of the means that are shown, however skewed a side is', () => {
+    expect(ratioOf([1, 1, 16], [4, 5, 6])?.mean).toBeCloseTo(5 / 6, 9);
   });
 
   it('turn over when the sides are swapped, whatever the unit', () => {

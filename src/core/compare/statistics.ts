@@ -19,23 +19,25 @@ export function estimateOf(values: number[]): Estimate {
   };
 }
 
-/** After over before, by Welch's t on logarithms, since noise grows with the time that it disturbs. */
+/**
+ * The mean after over the mean before. Its interval is Welch's t on that ratio's logarithm, whose
+ * variance is the sum of the means' relative ones.
+ */
 export function ratioOf(before: number[], after: number[]): Ratio | null {
-  if ([before, after].some((side) => side.length === 0 || side.some((value) => value <= 0)))
-    return null;
-  const sides = [before.map(Math.log), after.map(Math.log)] as const;
-  const difference = mean(sides[1]) - mean(sides[0]);
-  if (sides.some((logs) => logs.length < 2)) return { mean: Math.exp(difference), interval: null };
+  const sides = [before, after];
+  if (sides.some((side) => side.length === 0 || mean(side) <= 0)) return null;
+  const ratio = mean(after) / mean(before);
+  if (sides.some((side) => side.length < 2)) return { mean: ratio, interval: null };
 
-  const errors = sides.map((logs) => ({
-    variance: sampleVariance(logs) / logs.length,
-    freedom: logs.length - 1,
+  const errors = sides.map((side) => ({
+    variance: sampleVariance(side) / side.length / mean(side) ** 2,
+    freedom: side.length - 1,
   }));
   const total = sum(errors.map(({ variance }) => variance));
   const freedom = 1 / sum(errors.map(({ variance, freedom }) => (variance / total) ** 2 / freedom));
   const margin = total > 0 ? jStat.studentt.inv(UPPER, freedom) * Math.sqrt(total) : 0;
   return {
-    mean: Math.exp(difference),
-    interval: { low: Math.exp(difference - margin), high: Math.exp(difference + margin) },
+    mean: ratio,
+    interval: { low: ratio / Math.exp(margin), high: ratio * Math.exp(margin) },
   };
 }

@@ -17,14 +17,6 @@ export function findStraggler(times: number[]): number {
   return excess > Math.max(expected, Math.log(STRAGGLER.excess)) ? slowest : NONE;
 }
 
-function isBeyondNoise(before: number[], after: number[]): boolean {
-  const interval = ratioOf(before, after)?.interval;
-  return !!interval && (interval.low > 1 || interval.high < 1);
-}
-
-const isPlainlyBelow = (quick: number[], slow: number[]): boolean =>
-  Math.max(...quick) < Math.min(...slow) && isBeyondNoise(quick, slow);
-
 const without = (times: number[], place: number): number[] => times.filter((_, at) => at !== place);
 
 /**
@@ -34,14 +26,21 @@ const without = (times: number[], place: number): number[] => times.filter((_, a
 export function stragglersToLeaveOut(
   before: number[],
   after: number[],
+  slowdownOf = ratioOf,
 ): { before: number; after: number } {
+  const isBeyondNoise = (first: number[], second: number[]): boolean => {
+    const interval = slowdownOf(first, second)?.interval;
+    return !!interval && (interval.low > 1 || interval.high < 1);
+  };
+  const isPlainlyBelow = (quick: number[], slow: number[]): boolean =>
+    Math.max(...quick) < Math.min(...slow) && isBeyondNoise(quick, slow);
   const kept = { before: NONE, after: NONE };
   if (isBeyondNoise(before, after)) return kept;
   const [early, late] = [findStraggler(before), findStraggler(after)];
   // A gain must hold with the change's worst run.
   if (isPlainlyBelow(after, without(before, early))) return { before: early, after: NONE };
   // Unless a cold cache explains it, the baseline's slow run may be what the change has cured.
-  const mayGo = early === 0 || (ratioOf(before, after)?.mean ?? 0) > 1;
+  const mayGo = early === 0 || (slowdownOf(before, after)?.mean ?? 0) > 1;
   return mayGo && isPlainlyBelow(without(before, early), without(after, late))
     ? { before: early, after: late }
     : kept;

@@ -6,6 +6,7 @@ import type { Archive } from '../archive/archive';
 import { endAmong } from '../diagnosis/observation';
 import { buildReport } from '../report';
 import { failureOf, figuresOf, NO_FIGURES } from './run-figures';
+import { ratioOf } from './statistics';
 import { findStraggler, stragglersToLeaveOut } from './stragglers';
 import { wallSecondsByAge } from './wall-time';
 
@@ -105,10 +106,15 @@ export function withStragglersJudged(sides: Sides<Trial[]>, basis: Basis): Sides
   const timed = eachSide(sides, (trials) =>
     counting(trials).filter(({ figures }) => figures[basis] !== null),
   );
+  // From figures to times, and back.
+  const turned = (values: number[]): number[] =>
+    basis === 'wallSeconds' ? values : values.map((value) => 1 / value);
   const times = eachSide(timed, (trials) =>
-    trials.map(({ figures }) => (figures[basis] as number) ** (basis === 'wallSeconds' ? 1 : -1)),
+    turned(trials.map(({ figures }) => figures[basis] as number)),
   );
-  const places = stragglersToLeaveOut(times.before, times.after);
+  const places = stragglersToLeaveOut(times.before, times.after, (before, after) =>
+    basis === 'wallSeconds' ? ratioOf(before, after) : ratioOf(turned(after), turned(before)),
+  );
   const farSlower = SIDES.map((side) => timed[side][findStraggler(times[side])]);
   const leftOut = SIDES.map((side) => timed[side][places[side]]);
   return eachSide(sides, (trials) =>

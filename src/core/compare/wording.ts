@@ -13,7 +13,8 @@ interface MeasureLook {
 const threeDigits = (value: number): string =>
   value >= 100 ? format(value, 'count') : String(Number(value.toPrecision(3)));
 
-const asShare = (share: number): string => `${Number((share * 100).toFixed(share < 0.1 ? 1 : 0))}%`;
+const asShare = (share: number, morePlaces = 0): string =>
+  `${Number((share * 100).toFixed((share < 0.1 ? 1 : 0) + morePlaces))}%`;
 
 /** Finer than `formatDuration`, since a few percent matter here. */
 function asTime(seconds: number): string {
@@ -62,20 +63,26 @@ export function formatEstimate(measure: Measure, estimate: Estimate | null): str
   return MEASURE_LOOKS[measure].format(mean) + spread;
 }
 
-/** The 95% interval of a mean, such as "12.1 s to 12.6 s"; empty where there is none. */
+/** The 95% interval of a mean, such as "12.1 s to 12.6 s"; empty where it has no width to show. */
 export function formatInterval(measure: Measure, estimate: Estimate | null): string {
   if (!estimate?.interval) return '';
   const { low, high } = estimate.interval;
-  return [Math.max(0, low), high].map(MEASURE_LOOKS[measure].format).join(' to ');
+  const [from, to] = [Math.max(0, low), high].map(MEASURE_LOOKS[measure].format);
+  return from === to ? '' : `${from} to ${to}`;
 }
 
 /** From here on a change is a multiple, and below it a percentage. */
 const LEAST_MULTIPLE = 1.5;
 
 /** A factor of at least 1, as "4.2%", "15%" or "3.1×". */
-export function formatFactor(factor: number, asMultiple = factor >= LEAST_MULTIPLE): string {
-  if (!asMultiple) return asShare(factor - 1);
-  return `${factor < 9.95 ? factor.toFixed(factor < 1.1 ? 2 : 1) : threeDigits(Math.round(factor))}×`;
+export function formatFactor(
+  factor: number,
+  asMultiple = factor >= LEAST_MULTIPLE,
+  morePlaces = 0,
+): string {
+  if (!asMultiple) return asShare(factor - 1, morePlaces);
+  const places = (factor < 1.1 ? 2 : factor < 9.95 ? 1 : 0) + morePlaces;
+  return `${places > 0 ? factor.toFixed(places) : threeDigits(Math.round(factor))}×`;
 }
 
 const isMultiple = (ratio: number): boolean => Math.max(ratio, 1 / ratio) >= LEAST_MULTIPLE;
@@ -85,11 +92,15 @@ function inWords(
   measure: Measure,
   ratio: number,
   asMultiple = isMultiple(ratio),
+  morePlaces = 0,
 ): [amount: string, direction: string] {
   const { up, down } = MEASURE_LOOKS[measure].change;
-  if (ratio >= 1) return [formatFactor(ratio, asMultiple), up];
+  if (ratio >= 1) return [formatFactor(ratio, asMultiple, morePlaces), up];
   const isSpeed = measure === 'wallSeconds' || measure === 'stepsPerSecond';
-  return [formatFactor(isSpeed || asMultiple ? 1 / ratio : 2 - ratio, asMultiple), down];
+  return [
+    formatFactor(isSpeed || asMultiple ? 1 / ratio : 2 - ratio, asMultiple, morePlaces),
+    down,
+  ];
 }
 
 /** Such as "3.1× faster" or "12% less", of a measure's after over before. */
@@ -105,11 +116,17 @@ export function formatChangeInterval(measure: Measure, ratio: Ratio | null): str
   const { low, high } = ratio.interval;
   // In the unit of the change itself, unless that would take hundreds of percent.
   const asMultiple = isMultiple(ratio.mean) || Math.max(high, 1 / low) >= 2;
-  const [from, to] = [inWords(measure, low, asMultiple), inWords(measure, high, asMultiple)];
-  if (from[0] === '0%' && to[0] === '0%') return '';
+  const ends = (morePlaces: number) =>
+    [
+      inWords(measure, low, asMultiple, morePlaces),
+      inWords(measure, high, asMultiple, morePlaces),
+    ] as const;
+  const [lower, upper] = ends(0);
+  if (lower[0] === '0%' && upper[0] === '0%') return '';
+  const [from, to] = ends(String(lower) === String(upper) ? 1 : 0);
   if (from[1] !== to[1]) return `${from.join(' ')} to ${to.join(' ')}`;
   const [near, far] = high < 1 ? [to[0], from[0]] : [from[0], to[0]];
-  return `${near} to ${far} ${to[1]}`;
+  return `${near === far ? near : `${near} to ${far}`} ${to[1]}`;
 }
 
 /** `better` and `worse` need the whole 95% interval on one side of no change. */
