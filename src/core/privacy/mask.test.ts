@@ -48,6 +48,15 @@ describe('masking a command line', () => {
     ['x {"password": "s3\\" cret"}', 'x {"password": ***}'],
     ['sh -c x "{\\"password\\": \\"s3 cret\\"}"', 'sh -c x "{\\"password\\": ***}"'],
     ['redis-cli -h db -a s3cret ping', 'redis-cli -h db -a *** ping'],
+    ['train.py HUB.TOKEN s3cret SOLVER.LR 1', 'train.py HUB.TOKEN *** SOLVER.LR 1'],
+    [
+      'aws configure set aws_secret_access_key s3cret',
+      'aws configure set aws_secret_access_key ***',
+    ],
+    ['ngrok config add-authtoken s3cret', 'ngrok config add-authtoken ***'],
+    ["python -c login('s3cret')", "python -c login('***')"],
+    ['sh -c echo s3 cret | sudo -S ls', 'sh -c echo *** | sudo -S ls'],
+    ['env SSHPASS=s3cret x --jwt s3cret', 'env SSHPASS=*** x --jwt ***'],
     ['wandb login --relogin s3cret', 'wandb login --relogin ***'],
     ['docker login -u me -p s3cret', 'docker login -u me -p ***'],
     ['mysql -u me -ps3cret runs', 'mysql -u me -p*** runs'],
@@ -61,6 +70,7 @@ describe('masking a command line', () => {
     'python train.py --use-auth-token --epochs 3 --label-key y --monkey 1 --bypass 2',
     'torchrun --rdzv_endpoint=host:29400 train.py --data s3://bucket/a@b -p 8',
     'docker run -u 1000:1000 torch:2@sha256:ab12 --password-file p.txt --secret-name s',
+    'train.py MODEL.PAD_TOKEN 0 next-token loss echo a | wc',
     'python task-specific-finetuning-of-a-model.py',
   ])('leaves %s alone', (line) => {
     expect(maskCommandLine(line)).toBe(line);
@@ -99,6 +109,7 @@ describe('masking a command line', () => {
     'Cookie: a;b=',
     'redis-cli ',
     'docker login ',
+    'echo ',
   ])('gets through the longest argument of %j', (unit) => {
     expect(maskCommandLine(`${unit.repeat(2 ** 17 / unit.length)} " --token x`)).toMatch(/\*\*\*$/);
   });

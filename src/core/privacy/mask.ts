@@ -3,7 +3,7 @@ const CONTEXT_ARGUMENTS = 9;
 
 /** A name holds a secret when its last word is one of these: `--hf-token`, but not `--token-budget`. */
 const SECRET_NAME =
-  /(token|secret|password|passwd|passphrase|credentials?|(api|access|secret|private|account|license|auth)key|authorization|cookie|signature)$|(^|[^a-z])(key|pass|pwd|pw|auth|pat|sig|dsn|bearer)$/;
+  /(token|secret|password|passwd|passphrase|passcode|sshpass|credentials?|(api|access|secret|private|account|license|auth)key|authorization|cookie|signature)$|(^|[^a-z])(key|pass|pwd|pw|auth|pat|sig|dsn|bearer|creds|jwt)$/;
 /** These give a secret away wherever they stand: `DB_PASSWORD_PROD`, `HF_TOKEN_2`, `--api-keys`. */
 const SECRET_WORD =
   /(^|[^a-z])(password|passwd|secret|(api|access|private)[-_]?key|(hf|api|auth|access)[-_]token)s?([^a-z]|$)/;
@@ -45,6 +45,12 @@ const COOKIES = /\b(Cookie: ?)[^\s;]+(?:; ?[\w.-]+=[^\s;"']*)+/gi;
 /** Programs that take a secret without naming it. */
 const LOGIN =
   /\b(wandb login (?:--\S+ ){0,4}(?!-)|(?:sshpass|(?:docker|podman) login)(?: \S+){0,4}? -p ?|mysql\w{0,8}(?: \S+){0,8}? -p|redis-cli(?: \S+){0,8}? -a )\S+/g;
+/** A call to log in, and what is piped to a program that reads a password. */
+const LOGIN_CALL = /\b(login\(\\?["'])[^"'\\]+/g;
+const PIPED = /\b(echo (?:-n )?)[^|]{1,512}?(?= ?\|[^|]{0,256}(?:--password-stdin|sudo -S))/g;
+/** A setting and its value as two words, as yacs and `aws configure set` take them. */
+const SETTING =
+  /(?<=^|\s)(\w[\w.]{0,64}[._](?:token|password|secret|(?:api|access)_?key)|(?:add-)?authtoken) +(?![-=:])\S+/gi;
 /** `name=`, `name: `, `"name": `, `["name"] = `, `--name ` or `"--name", `. */
 const NAME =
   /(?<![\w.-])(?:([\w.-]+)(?:\\?["']\]?)?(?: ?= ?|: ?)|(-[\w.-]+)(?: +|["'], ?)(?!["']?--))/g;
@@ -87,6 +93,9 @@ export function maskCommandLine(line: string): string {
       .replace(USER_AND_PASSWORD, `$1${MASK}`)
       .replace(AUTH_SCHEME, `$1${MASK}`)
       .replace(LOGIN, `$1${MASK}`)
+      .replace(LOGIN_CALL, `$1${MASK}`)
+      .replace(PIPED, `$1${MASK}`)
+      .replace(SETTING, (words, name: string) => (isSecretName(name) ? `${name} ${MASK}` : words))
       .replace(TOKEN_SHAPES, MASK),
   );
 }
