@@ -205,6 +205,27 @@ test('shows only the range that was asked for', async ({ exported, open }) => {
   await expect(region(page, 'Marks')).toHaveCount(0);
 });
 
+test('opens on the last of several runs, and can show all', async ({ folder, exported, open }) => {
+  const runs = [0, 20_000].map((from, at) => ({
+    span: { from, to: from + 10_000 },
+    command: null,
+    jobName: null,
+    exit: { code: at, signal: null },
+    wallSeconds: 10 - at,
+    closed: true,
+  }));
+  const span = { from: 0, to: 30_000 };
+  const contents = { title: null, hostname: '', span, runs, times: 'clock', notes: [] };
+  const details = JSON.stringify({ contents }).replaceAll('"', '""');
+  const path = join(folder, 'runs.csv');
+  writeFileSync(path, `elapsed,seconds,cpu.busy,details\n10,10,5,"${details}"\n30,10,95,{}\n`);
+  const page = await open(exported(path));
+  await expect(page.getByRole('tab', { name: /^CPU/ })).toContainText('95%');
+  await expect(region(page, 'Recording')).toContainText('10 s, 9 s (failed)');
+  await page.keyboard.press('f');
+  await expect(page.getByRole('tab', { name: /^CPU/ })).toContainText('50%');
+});
+
 test('shows a log of GPUs without inventing times', async ({ folder, exported, open }) => {
   const log = join(folder, 'gpu.csv');
   const rows = Array.from(

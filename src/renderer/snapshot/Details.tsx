@@ -3,6 +3,7 @@ import type { Snapshot } from '../../core/snapshot/decode';
 import { hardwareOf } from '../../core/telling/hardware';
 import { peakMeters } from '../../core/telling/meters';
 import { describePace, notMeasured } from '../../core/telling/sentences';
+import { formatDuration } from '../../shared/format';
 import { clockOf } from '../charts/clock';
 import styles from './Details.module.css';
 
@@ -35,11 +36,16 @@ function jobRows({ report, contents: { runs, span, notes } }: Snapshot): [string
   );
   const judged = report.source?.run;
   const command = within.at(-1)?.command?.join(' ');
+  const wallTimes = within.map(({ wallSeconds, exit }) => {
+    const length = wallSeconds === null ? 'unknown' : formatDuration(wallSeconds * 1000);
+    return exit?.code || exit?.signal ? `${length} (failed)` : length;
+  });
   const rows = {
     Command: command && <code>{command}</code>,
     Runs:
       within.length > 1 &&
       `${within.length}${judged ? `, with the verdict on run ${judged.number}` : ''}`,
+    'Wall times': wallTimes.length > 1 && wallTimes.join(', '),
     Pace: lines(describePace(report)),
     Missing: lines(notMeasured(report).filter((text) => !notes.includes(text))),
   };
