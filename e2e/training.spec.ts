@@ -41,7 +41,9 @@ test('finds a PyTorch job on a slow disk, exports a snapshot, and clears once it
     expect(readFileSync(join(downloads, saved('.png')!)).toString('latin1', 1, 4)).toBe('PNG');
 
     job.cacheData();
-    await expect(verdict).toHaveAttribute('data-cause', /^(single-thread|cpu-bound)$/, PATIENCE);
+    // The CPU now sets the pace. On a busy machine, that is because others take it.
+    const causes = /^(single-thread|cpu-bound|contention)$/;
+    await expect(verdict).toHaveAttribute('data-cause', causes, PATIENCE);
   } finally {
     await job.stop();
     await close();

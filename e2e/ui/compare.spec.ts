@@ -1,10 +1,14 @@
 import { expect } from '@playwright/test';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { formatChangeInterval, formatEstimate } from '../../src/core/compare/wording';
 import { comparisonSchema } from '../../src/shared/comparison';
 import {
   button,
+  copyInto,
   drop,
   expectAccessible,
+  exportAs,
   list,
   rowWith,
   stallwatch,
@@ -23,7 +27,7 @@ test('compares as the command line does, leaves a failed run out, and swaps', as
   made,
 }) => {
   test.slow();
-  const { page } = await open();
+  const { app, page } = await open();
   const expected = await byCommandLine(made, [made.slow], [made.fast, made.failed]);
   expect(expected.speedup?.mean).toBeGreaterThan(1.5);
 
@@ -57,6 +61,13 @@ test('compares as the command line does, leaves a failed run out, and swaps', as
   await expect(readouts.first()).toContainText(/\+0:00.*Before.*After/);
   await expectAccessible(page, 'A comparison');
 
+  await exportAs(page, 'Copy Markdown');
+  await expect(page.getByRole('status')).toContainText('Copied');
+  const markdown = await app.evaluate(({ clipboard }) => clipboard.readText());
+  expect(markdown).toContain(`### ${expected.headline}\n`);
+  expect(markdown).toContain(`| Steps per second | ${formatEstimate('stepsPerSecond', before)} |`);
+  expect(markdown).toMatch(/^- Left out failed\.stall/m);
+
   await button(page, 'Swap before and after').click();
   const swapped = await byCommandLine(made, [made.fast, made.failed], [made.slow]);
   expect(swapped.speedup?.mean).toBeLessThan(1);
@@ -69,4 +80,21 @@ test('compares as the command line does, leaves a failed run out, and swaps', as
   await page.keyboard.press('c');
   await expect(result).toContainText('Cannot tell');
   await expect(result).not.toContainText('faster');
+});
+
+test('names no other file, and says why it cannot compare', async ({ open, made }) => {
+  const { page, downloads } = await open();
+  copyInto(downloads, { 'gone.stall': made.fast });
+  await drop(page, [made.failed]);
+  await expect(page.getByTestId('source')).toContainText('failed.stall');
+  await drop(page, [made.slow, join(downloads, 'gone.stall')]);
+  await button(page, 'Compare').click();
+  await expect(page.getByRole('region', { name: 'Result' })).toBeVisible();
+  await expect(page.getByTestId('source')).toHaveCount(0);
+
+  rmSync(join(downloads, 'gone.stall'));
+  await button(page, 'Swap before and after').click();
+  await expect(page.getByRole('alert')).toContainText(/could not be compared.*gone\.stall/);
+  await button(page, 'Export').click();
+  await expect(page.getByRole('button', { name: /^Copy Markdown/ })).toBeDisabled();
 });

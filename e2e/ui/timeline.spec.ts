@@ -110,10 +110,9 @@ test('the morning after: an earlier launch’s slowdown is found and read', asyn
   writeNight('history', home.env.XDG_DATA_HOME);
   const { page } = await open({ home, args: ['--no-job'], size: SIZE });
 
-  await expect(async () => {
-    await strip(page).press('Home');
-    await expect(verdict(page)).toContainText(/6 Jan, 00:59/, { timeout: 1000 });
-  }).toPass({ timeout: 60_000 });
+  await expect(strip(page)).toContainText('earlier history');
+  await strip(page).press('Home');
+  await expect(verdict(page)).toContainText(/6 Jan, 00:59/, { timeout: 60_000 });
   await chooseSpan(page, '6 h');
   await settled(page);
   await strip(page).press('Home');
@@ -122,6 +121,7 @@ test('the morning after: an earlier launch’s slowdown is found and read', asyn
   await dragAcross(page, 'CPU', (2 + 2 / 60) / 6, (2 + 18 / 60) / 6);
   await expect(verdict(page)).toContainText(/Selection Tue 6 Jan, 03:0/);
   await expect(verdict(page)).toHaveAttribute('data-cause', 'disk-read');
+  await expect(page.getByTestId('earlier-job')).toContainText('python train.py');
   await page.keyboard.press('z');
   await settled(page);
   await expect(span(page)).toHaveText(/^1[56] min/);
@@ -143,10 +143,46 @@ test('the morning after: an earlier launch’s slowdown is found and read', asyn
 
   await page.keyboard.press('1');
   await tab(page, 'Overview').click();
-  await chooseSpan(page, 'All history');
+  await expect(chart(page, 'CPU')).toBeVisible();
+  await expect(chart(page, 'Steps')).toHaveCount(0);
+});
+
+test('all history reaches back at the first asking, and stays live', async ({ open, home }) => {
+  writeNight('history', home.env.XDG_DATA_HOME, TEN_MINUTES);
+  const { page } = await open({ home, args: ['--no-job'], size: SIZE });
+  await page.keyboard.press('f');
+  await expect(span(page)).toHaveText(/\d days/, { timeout: 60_000 });
   await settled(page);
-  await expect(chart(page, 'Disk')).toContainText(/days.*now/);
+  await expect(chart(page, 'Disk')).toContainText(/\d [A-Z][a-z]{2}/);
   await expect(figure(page, 'mem.used')).toHaveText(/^\d/);
+  await expect(button(page, 'Back to live')).toHaveCount(0);
+});
+
+test('a short selection’s means hold none of the time around it', async ({ show, home }) => {
+  const path = writeNight('new', join(home.recordings, 'night.stall'));
+  // With days to span, the charts' rows are far longer than the way to the slowdown's ends.
+  writeNight('run', path, { from: at(97), to: at(97, 1) });
+  const page = await show(path);
+  const shareOf = (time: number) => (time - NIGHT.from) / (at(97, 1) - NIGHT.from);
+  const cpu = chart(page, 'CPU').getByRole('slider');
+  await pointAt(page, cpu, shareOf(at(3, 1)));
+  await cpu.press('Enter');
+  await pointAt(page, cpu, shareOf(at(3, 19)));
+  await cpu.press('Enter');
+  await expect(verdict(page)).toContainText(/Selection Tue 6 Jan, 03:0/);
+  await settled(page);
+  await expect(figure(page, 'job.steps')).toHaveText('3/s');
+});
+
+test('time in which nothing was recorded is not offered for export', async ({ open }) => {
+  const { page } = await open({ args: ['--no-job'], size: SIZE });
+  await chooseSpan(page, '1 h');
+  await dragAcross(page, 'CPU', 0.1, 0.3);
+  await button(page, 'Export').click();
+  await expect(page.getByText('Nothing was recorded in this time.').last()).toBeVisible();
+  await expect(page.getByRole('button', { name: /^Web page/ })).toBeDisabled();
+  await page.getByRole('radio', { name: 'Everything' }).click();
+  await expect(page.getByRole('button', { name: /^Web page/ })).toBeEnabled();
 });
 
 test('the strip leads to the slowdown, and the mouse pans', async ({ show, home }) => {

@@ -15,6 +15,7 @@ export function sceneOf(frames: Values[], rest: Partial<Scene> = {}): Scene {
     source: null,
     recording,
     range,
+    closeUp: null,
     refining: false,
     overview: recording,
     extent: range,

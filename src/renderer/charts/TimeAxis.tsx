@@ -1,7 +1,9 @@
-import { spanOf, useScene } from '../state/scene';
+import { useShallow } from 'zustand/react/shallow';
+import type { TimeRange } from '../../shared/frame';
+import { spanOf, useScene, type Scene } from '../state/scene';
 import { clamp } from '../state/viewport';
 import styles from './Chart.module.css';
-import { ageTicks, type Tick } from './time-ticks';
+import { ageTicks, LEAST_DATED_MS, type Tick } from './time-ticks';
 import type { CanvasSize } from './use-canvas';
 
 /** Ticks this near an end have their labels turned inwards. */
@@ -32,10 +34,20 @@ export function TickMarks({
   );
 }
 
-/** Ages while live, so that it stands still. Plain elements, since any other range moves with each pan. */
+/** Null for a short live one, whose ages stand still. A long one moves on by less than a pixel at a time. */
+function datedRange(scene: Scene): TimeRange | null {
+  const spanMs = spanOf(scene);
+  if (!scene.live) return scene.range;
+  if (spanMs < LEAST_DATED_MS) return null;
+  const stepMs = spanMs / 1000;
+  const to = Math.round(scene.range.to / stepMs) * stepMs;
+  return { from: to - spanMs, to };
+}
+
+/** Plain elements, since a range moves with each pan. */
 export function TimeAxis({ size, labelled }: { size: CanvasSize; labelled: boolean }) {
   const spanMs = useScene(spanOf);
-  const range = useScene((scene) => (scene.live ? null : scene.range));
+  const range = useScene(useShallow(datedRange));
   const clock = useScene((scene) => scene.clock);
   const stepsOf = (rems: number) => clamp(size.width / (rems * size.rem), 2, 8);
   const close = range ? clock.ticks(range, stepsOf(5)) : ageTicks(spanMs, stepsOf(5));

@@ -10,6 +10,9 @@ export interface Tick {
   day?: string;
 }
 
+/** A live axis that is this long gives times of day, by which the past is remembered. */
+export const LEAST_DATED_MS = 3_600_000;
+
 const DAY_MS = 86_400_000;
 const STEPS_MS = [
   ...[0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),

@@ -29,9 +29,6 @@ export const WAITS: Series[] = (Object.keys(LOOKS) as TimeMetric[]).map((id) => 
   ...LOOKS[id],
 }));
 
-/** The waits that are lost time. Sleep is not among them: a job that waits for its GPU sleeps too. */
-export const LOSSES = WAITS.map(({ id }) => id).filter((id) => !/running|sleep/.test(id));
-
 /** Whole percentages of the job's time, in the order of `WAITS`. Null is unknown. */
 export function waitPercents(recording: Recording, range: TimeRange): (number | null)[] {
   const { job, rows } = subjectOf(recording, range);

@@ -8,9 +8,10 @@ import styles from './Causes.module.css';
 import panels from './Comparison.module.css';
 import { SideKey } from './SideKey';
 import { SIDE_IDS } from './sides';
+import { percentsOf } from './summary';
 
 function Shares({ timeShares }: Side) {
-  const percents = WAITS.map(({ id }) => Math.round(100 * (timeShares[id] ?? 0)));
+  const percents = percentsOf(timeShares);
   const ranked = rankWaits(percents);
   if (ranked.length === 0) return <p className={panels.quiet}>No job’s waits were measured.</p>;
   return (

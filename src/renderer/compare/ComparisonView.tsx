@@ -1,21 +1,26 @@
 import { CircleAlert, Info } from 'lucide-react';
-import { useCallback, type KeyboardEvent } from 'react';
+import { useCallback, useEffect, type KeyboardEvent } from 'react';
 import type { Comparison } from '../../shared/comparison';
 import type { Listed } from '../../shared/library';
 import diagnosis from '../diagnosis/DiagnosisView.module.css';
+import { useNavigation } from '../state/navigation';
 import { Causes } from './Causes';
 import styles from './Comparison.module.css';
 import { Headline } from './Headline';
 import { Measures } from './Measures';
 import { Overlays } from './Overlays';
 import { Runs } from './Runs';
-import type { Chosen } from './sides';
+import { useSides, type Chosen } from './sides';
 import { leaveComparison, SidesBar } from './SidesBar';
 import { useAnswer } from './use-answer';
 
 const idsOf = (recordings: Listed[]) => recordings.map(({ id }) => id);
 
 function Result({ comparison, sides }: { comparison: Comparison; sides: Chosen }) {
+  useEffect(() => {
+    useSides.setState({ comparison });
+    return () => useSides.setState({ comparison: null });
+  }, [comparison]);
   return (
     <div
       className={`${diagnosis.column} ${styles.page}`}
@@ -62,6 +67,10 @@ export function ComparisonView({ sides }: { sides: Chosen }) {
     [sides],
   );
   const answer = useAnswer(ask);
+  useEffect(() => {
+    useNavigation.setState({ comparing: true });
+    return () => useNavigation.setState({ comparing: false });
+  }, []);
   return (
     <div className={styles.view} onKeyDown={leaveOnEscape}>
       <SidesBar sides={sides} />

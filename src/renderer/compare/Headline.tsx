@@ -1,8 +1,9 @@
 import { CircleHelp, Equal, TrendingDown, TrendingUp } from 'lucide-react';
-import { formatChangeInterval, nameBasis } from '../../core/compare/wording';
+import { nameBasis } from '../../core/compare/wording';
 import type { Comparison } from '../../shared/comparison';
 import banner from '../header/VerdictBanner.module.css';
 import styles from './Comparison.module.css';
+import { certaintyOf } from './summary';
 
 const LOOKS = {
   faster: { label: 'Faster', severity: 'ok', Icon: TrendingUp },
@@ -10,15 +11,6 @@ const LOOKS = {
   'within-noise': { label: 'Within the noise', severity: 'none', Icon: Equal },
   unknown: { label: 'Cannot tell', severity: 'none', Icon: CircleHelp },
 };
-
-function certaintyOf({ basis, measures }: Comparison): string | null {
-  if (!basis) return null;
-  const { ratio } = measures[basis];
-  if (!ratio?.interval)
-    return 'One run cannot tell a change from noise. Record several with stallwatch run --repeat 5.';
-  const interval = formatChangeInterval(basis, ratio);
-  return interval && `95% confidence interval: ${interval}.`;
-}
 
 export function Headline({ comparison }: { comparison: Comparison }) {
   const { outcome, basis, headline } = comparison;

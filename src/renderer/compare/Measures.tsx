@@ -6,22 +6,19 @@ import {
   judgeChange,
   MEASURE_LOOKS,
 } from '../../core/compare/wording';
-import { MEASURES, type ComparedRun, type Comparison, type Measure } from '../../shared/comparison';
+import { type ComparedRun, type Comparison, type Measure } from '../../shared/comparison';
 import common from '../styles/common.module.css';
 import panels from './Comparison.module.css';
 import styles from './Measures.module.css';
 import { SideKey } from './SideKey';
 import { SIDE_IDS, type SideId } from './sides';
+import { measuresIn } from './summary';
 
 const SEVERITIES = { better: 'ok', worse: 'serious', 'within-noise': 'none', unknown: 'none' };
 
 interface Props {
   comparison: Comparison;
   measure: Measure;
-}
-
-export function measuresIn({ measures }: Comparison): Measure[] {
-  return MEASURES.filter((measure) => measures[measure].before ?? measures[measure].after);
 }
 
 function dotsOf({ comparison, measure }: Props, side: SideId): [ComparedRun, number][] {

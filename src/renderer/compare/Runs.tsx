@@ -5,10 +5,10 @@ import type { Listed } from '../../shared/library';
 import { nameOf } from '../recordings/describe';
 import { librarySource, showRecording } from '../state/source';
 import panels from './Comparison.module.css';
-import { measuresIn } from './Measures';
 import styles from './Runs.module.css';
 import { SideKey } from './SideKey';
 import { SIDE_IDS, type Chosen } from './sides';
+import { measuresIn } from './summary';
 
 function RunName({ listed, run: { run, range, file } }: { listed: Listed; run: ComparedRun }) {
   return (

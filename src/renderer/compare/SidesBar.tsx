@@ -19,6 +19,7 @@ export function leaveComparison(): void {
 function Side({ side, sides }: { side: SideId; sides: Chosen }) {
   const now = useListing((listing) => listing.time);
   const [first, ...others] = sides[side] as [Listed, ...Listed[]];
+  const [name, command] = [nameOf(first), commandOf(first)];
   const start = startOf(first);
   return (
     <button
@@ -28,8 +29,8 @@ function Side({ side, sides }: { side: SideId; sides: Chosen }) {
       onClick={() => (others.length > 0 ? arrangeSides(sides) : openOne(first))}
     >
       <SideKey side={side} />
-      <b>{nameOf(first)}</b>
-      <code data-private>{commandOf(first)}</code>
+      <b>{name}</b>
+      <code data-private>{command?.startsWith(name) ? command.slice(name.length) : command}</code>
       <small>
         {others.length > 0 ? `and ${others.length} more` : start !== null && formatWhen(start, now)}
       </small>

@@ -1,5 +1,7 @@
 import { create } from 'zustand';
+import type { Comparison } from '../../shared/comparison';
 import type { Listed } from '../../shared/library';
+import { dismissResults } from '../notices/notify';
 import { commandOf, startOf } from '../recordings/describe';
 
 export const SIDE_LABELS = { before: 'Before', after: 'After' };
@@ -10,11 +12,13 @@ export type Chosen = Record<SideId, Listed[]>;
 interface Sides {
   /** Being compared. Null shows the list. */
   sides: Chosen | null;
+  /** Their result, while it is on screen. */
+  comparison: Comparison | null;
   /** Being arranged in the dialog. */
   draft: Chosen | null;
 }
 
-export const useSides = create<Sides>(() => ({ sides: null, draft: null }));
+export const useSides = create<Sides>(() => ({ sides: null, comparison: null, draft: null }));
 
 export function oldestFirst(recordings: Listed[]): Listed[] {
   return recordings.toSorted((a, b) => (startOf(a) ?? 0) - (startOf(b) ?? 0));
@@ -37,6 +41,7 @@ export function likelySides(recordings: Listed[]): Chosen {
 }
 
 export function compareSides(sides: Chosen | null): void {
+  dismissResults();
   useSides.setState({ sides, draft: null });
 }
 

@@ -6,21 +6,22 @@ import {
   FileText,
   Globe,
   Save,
-  ShieldCheck,
   Sheet,
-  type LucideIcon,
 } from 'lucide-react';
-import { useState, type KeyboardEvent } from 'react';
+import { useState } from 'react';
 import type { TimeRange } from '../../shared/frame';
 import type { Excerpted, ExportFormat } from '../../shared/library';
 import { Segmented } from '../controls/Segmented';
 import { useFeed } from '../state/feed';
+import { useNavigation } from '../state/navigation';
 import { useScene, useSceneStore, type Scene } from '../state/scene';
 import { useShown } from '../state/source';
 import { lengthOf } from '../state/viewport';
+import { ChoiceList, type Choice } from './ChoiceList';
+import { ComparisonChoices } from './ComparisonChoices';
 import styles from './ExportMenu.module.css';
-import { copyMarkdown, exportFile } from './exporting';
-import { exportSnapshot } from './snapshot';
+import { announceCopy, exportFile } from './exporting';
+import { exportSnapshot, reportFor } from './snapshot';
 
 const SCOPES = { selection: 'Selection', visible: 'Visible range', everything: 'Everything' };
 type Scope = keyof typeof SCOPES;
@@ -35,16 +36,14 @@ async function survey(scope: Scope): Promise<void> {
   if (scope === 'everything') await useFeed.getState().recall();
 }
 
-function moveFocus(event: KeyboardEvent): void {
-  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const buttons = [...event.currentTarget.querySelectorAll('button')];
-  buttons.at((buttons.indexOf(event.target as HTMLButtonElement) + step) % buttons.length)?.focus();
+function isBlank(scene: Scene, scope: Scope): boolean {
+  const range = rangeOf(scene, scope);
+  return lengthOf(range) <= 0 || scene.recording.rowsIn(range).length === 0;
 }
 
 function Period({ scope }: { scope: Scope }) {
   const words = useScene((scene) => {
+    if (isBlank(scene, scope)) return 'Nothing was recorded in this time.';
     const range = rangeOf(scene, scope);
     const length = scene.clock.length(Math.round(lengthOf(range) / 100) * 100);
     return scene.live ? `The last ${length}` : `${scene.clock.range(range)} · ${length}`;
@@ -57,20 +56,22 @@ interface Props {
   onSave(what: Excerpted): void;
 }
 
-export function Choices({ onChosen, onSave }: Props) {
+function RangeChoices({ onChosen, onSave }: Props) {
   const store = useSceneStore();
   const id = useShown();
   const name = useScene(({ source }) => source?.name ?? 'This machine');
   const selected = useScene(({ selection }) => selection !== null);
   const [scope, setScope] = useState<Scope>(selected ? 'selection' : 'visible');
+  const blank = useScene((scene) => isBlank(scene, scope));
   const scopes = (Object.keys(SCOPES) as Scope[]).filter((one) => selected || one !== 'selection');
 
   const file = (format: ExportFormat) => (what: Excerpted) => exportFile({ ...what, format });
-  const picture = (what: Excerpted) => exportSnapshot(store.getState(), what);
-  const choices: [LucideIcon, string, string, (what: Excerpted) => unknown][] = [
+  const picture = (what: Excerpted) => exportSnapshot(() => reportFor(store.getState(), what));
+  const copy = (what: Excerpted) => announceCopy(window.stallwatch.copyRecording(what));
+  const choices: Choice<(what: Excerpted) => unknown>[] = [
     [Globe, 'Web page', 'One HTML file to send, with verdict and charts', file('html')],
     [Camera, 'Picture and report', 'A PNG of the window, with its JSON', picture],
-    [ClipboardCopy, 'Copy Markdown', 'To paste into an issue or a chat', copyMarkdown],
+    [ClipboardCopy, 'Copy Markdown', 'To paste into an issue or a chat', copy],
     [FileText, 'Markdown file', '.md', file('md')],
     [Braces, 'JSON', '.json', file('json')],
     [Sheet, 'CSV', 'Every sample, for pandas', file('csv')],
@@ -94,26 +95,19 @@ export function Choices({ onChosen, onSave }: Props) {
         />
         <Period scope={scope} />
       </div>
-      <div className={styles.choices} onKeyDown={moveFocus}>
-        {choices.map(([Icon, label, detail, run], index) => (
-          <button
-            key={label}
-            type="button"
-            autoFocus={index === 0}
-            onClick={() => {
-              onChosen();
-              void survey(scope).then(() => run({ id, range: rangeOf(store.getState(), scope) }));
-            }}
-          >
-            <Icon aria-hidden />
-            <b>{label}</b> <small>{detail}</small>
-          </button>
-        ))}
-      </div>
-      <p className={styles.privacy}>
-        <ShieldCheck aria-hidden />
-        Exports leave out user names, home paths, secrets and other people’s command lines.
-      </p>
+      <ChoiceList
+        choices={choices}
+        disabled={blank}
+        onChoose={(run) => {
+          onChosen();
+          void survey(scope).then(() => run({ id, range: rangeOf(store.getState(), scope) }));
+        }}
+      />
     </>
   );
+}
+
+export function Choices(props: Props) {
+  const comparing = useNavigation((navigation) => navigation.comparing);
+  return comparing ? <ComparisonChoices {...props} /> : <RangeChoices {...props} />;
 }

@@ -1,3 +1,4 @@
+import type { Outcome } from '../../shared/api';
 import type { Excerpted, ExportFormat } from '../../shared/library';
 import { attempt, notify } from '../notices/notify';
 
@@ -31,10 +32,10 @@ export async function exportFile(what: Excerpted & { format: ExportFormat }): Pr
   if (saved.ok) announceFiles(`Saved the ${noun}`, saved.value);
 }
 
-export async function copyMarkdown(what: Excerpted): Promise<void> {
+export async function announceCopy(copying: Promise<Outcome<unknown>>): Promise<void> {
   const copied = await attempt(
     { working: 'Writing the Markdown…', failed: 'Nothing was copied' },
-    window.stallwatch.copyRecording(what),
+    copying,
   );
   if (copied.ok) notify({ state: 'done', title: 'Copied the Markdown' });
 }

@@ -12,7 +12,7 @@ import { whilePrivate } from './private-page';
 let taking = false;
 
 /** The verdict on show goes with the picture, where it is about this machine and this range. */
-async function reportFor(scene: Scene, what: Excerpted): Promise<Report> {
+export async function reportFor(scene: Scene, what: Excerpted): Promise<Report> {
   const { source, overview, recording, range, machine, health, verdict, findings } = scene;
   const partial = recording !== overview || scene.refining;
   if (source || partial || isJudging(scene) || !contains(scene.selection ?? range, what.range))
@@ -20,8 +20,7 @@ async function reportFor(scene: Scene, what: Excerpted): Promise<Report> {
   return buildReport(recording, what.range, { machine, health, verdict, findings });
 }
 
-async function takeSnapshot(scene: Scene, what: Excerpted) {
-  const report = await reportFor(scene, what);
+async function takeSnapshot(report: Report) {
   return whilePrivate(async () => {
     // The picture is of the window, so whatever floats over it must be off the screen first.
     await afterPaint();
@@ -31,12 +30,12 @@ async function takeSnapshot(scene: Scene, what: Excerpted) {
 }
 
 /** Saves a picture of the window, and the report beside it. */
-export async function exportSnapshot(scene: Scene, what: Excerpted): Promise<void> {
+export async function exportSnapshot(makeReport: () => Promise<Report>): Promise<void> {
   if (taking) return;
   taking = true;
   const saved = await attempt(
     { working: 'Taking the snapshot…', failed: 'The snapshot was not saved' },
-    takeSnapshot(scene, what),
+    makeReport().then(takeSnapshot),
   );
   taking = false;
   if (saved.ok) announceFiles('Snapshot saved', saved.value);

@@ -35,7 +35,8 @@ export interface Absence {
 
 /** Why a metric has no figure. */
 export function explainUnknown(scene: Scene, id: MetricId): Absence {
-  const { recording, range, health } = scene;
+  const { range, health } = scene;
+  const recording = scene.closeUp ?? scene.recording;
   const period = periodOf(scene);
   if (!recording.span) return { brief: scene.source ? '' : 'collecting', reason: null };
   if (!(period ? recording.rowsIn(period)[0] : recording.rowAt(range.to)))

@@ -6,10 +6,9 @@ import { useNavigation, type ViewId } from '../state/navigation';
 import { useScene } from '../state/scene';
 import type { Views } from '../views';
 import styles from './Header.module.css';
-import { JobPicker } from './JobPicker';
 import { LiveButton } from './LiveButton';
 import { Logo } from './Logo';
-import { SourceTitle } from './SourceTitle';
+import { Subject } from './Subject';
 
 interface Props {
   views: Views;
@@ -21,13 +20,14 @@ interface Props {
 export function Header({ views, tools, children }: Props) {
   const view = useNavigation((navigation) => navigation.view);
   const { hostname, system } = useScene((scene) => scene.machine);
-  const source = useScene((scene) => scene.source);
+  const inFile = useScene(({ source }) => source !== null);
+  const comparing = useNavigation((navigation) => navigation.comparing);
   return (
     <header className={styles.header}>
-      <div className={styles.bar} data-recorded={source !== null}>
+      <div className={styles.bar} data-recorded={inFile}>
         <Logo className={styles.logo} />
         <h1 className={styles.host} title={[hostname, system].filter(Boolean).join(' · ')}>
-          {hostname || 'Stallwatch'}
+          {(!comparing && hostname) || 'Stallwatch'}
         </h1>
         <Segmented
           label="View"
@@ -36,7 +36,7 @@ export function Header({ views, tools, children }: Props) {
           value={view}
           onChange={(chosen) => useNavigation.setState({ view: chosen })}
         />
-        <div className={styles.job}>{source ? <SourceTitle source={source} /> : <JobPicker />}</div>
+        <div className={styles.job}>{!comparing && <Subject />}</div>
         <LiveButton />
         <span className={styles.roomy}>
           <Button

@@ -23,9 +23,14 @@ export function dismissNotice(notice: Notice): void {
   keepNotices((other) => other !== notice);
 }
 
+/** For when the user has moved on, so that what was said is no longer about what is on show. */
+export function dismissResults(): void {
+  keepNotices(({ state }) => state === 'working');
+}
+
 /** Takes the place of earlier results. A failure stays until then, or until it is dismissed. */
 export function notify(notice: Notice): void {
-  if (notice.state !== 'working') keepNotices(({ state }) => state === 'working');
+  if (notice.state !== 'working') dismissResults();
   useNotices.setState(({ notices }) => ({ notices: [...notices, notice] }));
   if (notice.state === 'done') setTimeout(() => dismissNotice(notice), CONFIRMATION_MS);
 }

@@ -1,12 +1,13 @@
 import { Footprints } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
+import { meanOver } from '../../core/recording/downsample';
 import type { MetricId } from '../../shared/metrics';
 import { Chart } from '../charts/Chart';
 import type { Series } from '../charts/series';
 import { Swatch } from '../charts/Swatch';
 import { Figure } from '../figures/Figure';
 import { RESOURCES, type Resource } from '../resources';
-import { captionOf, useScene } from '../state/scene';
+import { captionOf, useScene, type Scene } from '../state/scene';
 import { LaneTitle } from './LaneTitle';
 import { LimitBadge } from './LimitBadge';
 import { Notes } from './Notes';
@@ -55,7 +56,8 @@ const DISK: Lane = {
   extra: { label: 'Write', id: 'disk.write', job: { label: 'Job write', id: 'job.write' } },
 };
 
-/** For a log of GPUs alone, which has room for it. */
+/** For a log of GPUs alone, which has room for a lane of VRAM. */
+const GPU_ALONE: Lane = { ...GPU, extra: undefined };
 const VRAM: Lane = {
   resource: 'gpu',
   label: 'VRAM',
@@ -101,6 +103,7 @@ function ResourceLane({ lane, note, first, last }: LaneProps) {
     [resource, machine, job, hasJob],
   );
   const { label = RESOURCES[resource].label } = lane;
+  const recorded = useRecorded();
   const further = (hasJob && extra?.job) || extra;
   const owned = (owner: string) => (machine.length > 1 ? `${owner} read` : owner);
   return (
@@ -111,7 +114,7 @@ function ResourceLane({ lane, note, first, last }: LaneProps) {
           <div className={styles.lead}>
             <dt>
               <Swatch tone={resource} mark="area" />
-              {hasJob ? owned('Job') : series[0]?.label}
+              {hasJob ? owned('Job') : lane === VRAM ? 'In use' : series[0]?.label}
             </dt>
             <dd>
               <Figure id={hasJob ? job[0] : machine[0]} withLimit={!hasJob} />
@@ -128,7 +131,7 @@ function ResourceLane({ lane, note, first, last }: LaneProps) {
               </dd>
             </div>
           )}
-          {further && (
+          {further && recorded(further.id) && (
             <div>
               <dt>
                 {machine.length > 1 && <Swatch tone={resource} mark="dashed" />}
@@ -161,16 +164,24 @@ function MissingGpu() {
   );
 }
 
+/** This machine's history holds every job that it has seen, so there it goes by the time on show. */
+function showsSteps({ source, overview, range }: Scene): boolean {
+  if (!overview.metricIds.includes('job.steps')) return false;
+  return source !== null || meanOver(overview, 'job.steps', range) !== null;
+}
+
 export function Overview() {
   const { cpuLimited, memoryLimited, gpus } = useScene((scene) => scene.machine);
   const recorded = useRecorded();
-  const hasSteps = useScene(({ overview }) => overview.metricIds.includes('job.steps'));
+  const hasSteps = useScene(showsSteps);
   const caption = useScene(captionOf);
   const onlyGpus = !recorded('cpu.busy') && !recorded('mem.used');
   const lanes = [
     { lane: CPU, note: cpuLimited && <LimitBadge /> },
     { lane: MEMORY, note: memoryLimited && <LimitBadge /> },
-    ...(gpus.length > 0 ? [{ lane: GPU, note: gpus.length > 1 && `mean of ${gpus.length}` }] : []),
+    ...(gpus.length > 0
+      ? [{ lane: onlyGpus ? GPU_ALONE : GPU, note: gpus.length > 1 && `mean of ${gpus.length}` }]
+      : []),
     ...(onlyGpus ? [{ lane: VRAM, note: gpus.length > 1 && `sum of ${gpus.length}` }] : []),
     { lane: DISK },
   ].filter(({ lane }) => recorded(lane.machine[0]));

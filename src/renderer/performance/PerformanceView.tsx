@@ -8,7 +8,7 @@ import { Rail } from './Rail';
 import { recordedOnly, useRecorded } from './recorded';
 import { ResourcePage } from './ResourcePage';
 
-export function PerformanceView() {
+function Resources() {
   const machine = useScene((scene) => scene.machine);
   const hasJob = useScene((scene) => scene.hasJob);
   const pageId = useNavigation((navigation) => navigation.pageId);
@@ -32,4 +32,13 @@ export function PerformanceView() {
       </div>
     </div>
   );
+}
+
+export function PerformanceView() {
+  // Empty lanes would say that the file holds no job and no GPU, which is not known yet.
+  const absence = useScene(
+    ({ source, overview, fault }) =>
+      source && !overview.span && (fault ? 'There is nothing to draw.' : `Reading ${source.name}…`),
+  );
+  return absence ? <p className={styles.unread}>{absence}</p> : <Resources />;
 }

@@ -5,6 +5,8 @@ import { chooseNeighbour } from '../controls/arrow-keys';
 import { Figure } from '../figures/Figure';
 import type { Tone } from '../resources';
 import { openPage, OVERVIEW } from '../state/navigation';
+import { useScene, valueNow } from '../state/scene';
+import { useShows } from '../state/wanted';
 import type { Page } from './pages';
 import styles from './Rail.module.css';
 
@@ -41,7 +43,21 @@ function Entry({ id, title, tone, picture, chosen, children }: EntryProps) {
   );
 }
 
+/** Where nothing is known, one reason stands for all the figures. */
+function Summary({ summary }: Pick<Page, 'summary'>) {
+  useShows(summary.map(({ id }) => id));
+  const blank = useScene((scene) => summary.every(({ id }) => valueNow(scene, id) === null));
+  const shown = blank ? summary.slice(0, 1).map(({ id }) => ({ id, label: undefined })) : summary;
+  return shown.map(({ id, label }) => (
+    <span key={id} data-labelled={Boolean(label)}>
+      {label && <span className={styles.direction}>{label}</span>}
+      <Figure id={id} withLimit={summary.length === 1} />
+    </span>
+  ));
+}
+
 export function Rail({ pages, chosenId }: { pages: Page[]; chosenId: string }) {
+  const averaged = useScene(({ subject }) => subject !== null);
   return (
     <div
       className={styles.rail}
@@ -57,7 +73,7 @@ export function Rail({ pages, chosenId }: { pages: Page[]; chosenId: string }) {
         picture={<Layers aria-hidden />}
         chosen={chosenId === OVERVIEW}
       >
-        All resources
+        {averaged ? 'Figures are means' : 'All resources'}
       </Entry>
       {pages.map(({ id, title, resource, sparkline, summary }) => (
         <Entry
@@ -68,12 +84,7 @@ export function Rail({ pages, chosenId }: { pages: Page[]; chosenId: string }) {
           picture={<Sparkline series={sparkline} />}
           chosen={chosenId === id}
         >
-          {summary.map(({ id: metric, label }) => (
-            <span key={metric} data-labelled={Boolean(label)}>
-              {label && <span className={styles.direction}>{label}</span>}
-              <Figure id={metric} withLimit={summary.length === 1} />
-            </span>
-          ))}
+          <Summary summary={summary} />
         </Entry>
       ))}
     </div>

@@ -27,7 +27,10 @@ function Legend({ painted }: { painted: MetricId[] }) {
   const percents = useScene(
     useShallow((scene) => {
       const { to } = scene.range;
-      return waitPercents(scene.recording, periodOf(scene) ?? { from: to - RECENT_MS, to });
+      return waitPercents(
+        scene.closeUp ?? scene.recording,
+        periodOf(scene) ?? { from: to - RECENT_MS, to },
+      );
     }),
   );
   const hasGaps = useScene(({ findings }) => findings.some(({ recurrence }) => recurrence));

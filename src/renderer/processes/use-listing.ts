@@ -1,12 +1,13 @@
 import { useEffect, useState } from 'react';
 import { unpackHistory } from '../../core/recording/packed';
 import { Recording } from '../../core/recording/recording';
+import type { RecordingId } from '../../shared/library';
 import type { ProcessesAt } from '../../shared/processes';
 import { reasonOf } from '../refusal';
 import { coalesced } from '../state/coalesced';
 import { useEngine } from '../state/engine';
 import { useScene, useSceneStore, type Scene } from '../state/scene';
-import { useReader, type Reader } from '../state/source';
+import { useReader, useShown, type Reader } from '../state/source';
 import { holdOrder } from './table-state';
 
 export interface Listing {
@@ -60,7 +61,8 @@ type Recorded = Pick<Listing, 'processes' | 'recording' | 'fault'>;
 function useRecordedProcesses(wanted: boolean): Recorded | null {
   const store = useSceneStore();
   const reader = useReader();
-  const [recorded, setRecorded] = useState<Recorded | null>(null);
+  const id = useShown();
+  const [recorded, setRecorded] = useState<{ id: RecordingId; listing: Recorded } | null>(null);
   useEffect(() => {
     if (!wanted || !reader) return;
     let asked: number | undefined;
@@ -74,7 +76,7 @@ function useRecordedProcesses(wanted: boolean): Recorded | null {
         recording: new Recording(),
         fault: reasonOf(error),
       }));
-      if (!stopped) setRecorded(listing);
+      if (!stopped) setRecorded({ id, listing });
     });
     read();
     const unsubscribe = store.subscribe(read);
@@ -82,8 +84,8 @@ function useRecordedProcesses(wanted: boolean): Recorded | null {
       stopped = true;
       unsubscribe();
     };
-  }, [store, reader, wanted]);
-  return recorded;
+  }, [store, reader, id, wanted]);
+  return recorded?.id === id ? recorded.listing : null;
 }
 
 /** The processes of the time on show: all of them at present, and the job's in the past. */

@@ -65,7 +65,9 @@ export function HistoryCard() {
         ) : (
           <p>Not kept on disk</p>
         )}
-        <small>{kept ? 'At the limit, the oldest goes.' : 'It is lost when the app quits.'}</small>
+        <small>
+          {kept ? 'Once it is full, the oldest goes.' : 'It is lost when the app quits.'}
+        </small>
       </div>
       <div className={styles.actions}>
         <Button look="quiet" onClick={openSettings}>

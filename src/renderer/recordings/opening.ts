@@ -1,5 +1,5 @@
 import type { Listed } from '../../shared/library';
-import { attempt, notify, succeeded } from '../notices/notify';
+import { attempt, dismissResults, notify, succeeded } from '../notices/notify';
 import { useNavigation } from '../state/navigation';
 import { librarySource, showRecording } from '../state/source';
 import { refreshListing } from './listing';
@@ -9,6 +9,9 @@ import { readingWords } from './reading-words';
 import { reveal } from './table-state';
 
 const MOST_REASONS = 4;
+
+/** Counts the user's requests to open something. Only the latest may take the window. */
+let requests = 0;
 
 function explain(unreadable: Listed[]): void {
   const reasons = unreadable.flatMap(({ contents }) => (contents.ok ? [] : contents.reason));
@@ -28,6 +31,8 @@ export function openOne(listed: Listed): void {
   const { contents, question, fileName } = listed;
   if (question) return askAbout(listed);
   if (!contents.ok) return explain([listed]);
+  requests++;
+  dismissResults();
   showRecording(librarySource(listed));
   if (contents.value.times !== 'order' || answers.has(listed.id)) return;
   notify({
@@ -39,14 +44,27 @@ export function openOne(listed: Listed): void {
 }
 
 /** One file is shown. Several are selected in the list, ready to be compared. */
-export async function receive(files: Listed[]): Promise<void> {
+function present(usable: Listed[]): void {
+  if (usable.length < 2) return usable.forEach(openOne);
+  reveal(usable.map(({ id }) => id));
+  useNavigation.setState({ view: 'recordings' });
+  usable.filter(({ question }) => question).forEach(askAbout);
+}
+
+function offer(usable: Listed[]): void {
+  const [first, second] = usable;
+  if (!first) return;
+  notify({
+    state: 'done',
+    title: second ? `${usable.length} files have been read` : `${first.fileName} has been read`,
+    action: { label: 'Open', run: () => present(usable) },
+  });
+}
+
+export async function receive(files: Listed[], take = present): Promise<void> {
   const usable = files.filter(({ contents, question }) => contents.ok || question);
   const unreadable = files.filter((file) => !usable.includes(file));
-  if (usable.length > 1) {
-    reveal(usable.map(({ id }) => id));
-    useNavigation.setState({ view: 'recordings' });
-    usable.filter(({ question }) => question).forEach(askAbout);
-  } else usable.forEach(openOne);
+  take(usable);
   if (unreadable.length > 0) explain(unreadable);
   // Removing a saved one would delete it.
   for (const { id } of unreadable.filter(({ place }) => place === 'outside'))
@@ -55,8 +73,9 @@ export async function receive(files: Listed[]): Promise<void> {
 }
 
 async function receiveFrom(working: string, request: Promise<Listed[]>): Promise<void> {
+  const number = ++requests;
   const listed = await attempt({ working, failed: 'Nothing was opened' }, request.then(succeeded));
-  if (listed.ok) await receive(listed.value);
+  if (listed.ok) await receive(listed.value, number === requests ? present : offer);
 }
 
 export function openDropped(files: File[]): Promise<void> {

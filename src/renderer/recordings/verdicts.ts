@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
+import { pointerTo } from '../../core/telling/episodes';
 import type { Outcome } from '../../shared/api';
 import { ALL_TIME, type TimeRange } from '../../shared/frame';
 import type { RecordingId } from '../../shared/library';
@@ -24,9 +25,10 @@ const useBriefs = create<Partial<Record<RecordingId, Known>>>(() => ({}));
 let queue = Promise.resolve();
 
 /** A death matters more than what set the pace before it. */
-function briefOf({ verdict, findings }: Report): Brief {
+function briefOf({ verdict, findings, episodes }: Report): Brief {
   const { cause, severity, headline } = findings.find((it) => it.cause === 'oom-killed') ?? verdict;
-  return { cause, severity, headline };
+  const slowdowns = pointerTo(episodes);
+  return { cause, severity, headline: slowdowns ? `${slowdowns}. ${headline}` : headline };
 }
 
 export function forgetVerdict(id: RecordingId): void {

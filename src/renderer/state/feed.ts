@@ -7,15 +7,22 @@ import type { Scene } from './scene';
 import type { Reader } from './source';
 import { emptySurvey, endingsOf, withMarks, type Survey } from './survey';
 
-export type Judgement = Pick<Scene, 'verdict' | 'findings' | 'phases' | 'timeShares'>;
+export type Judgement = Pick<Scene, 'verdict' | 'findings' | 'episodes' | 'phases' | 'timeShares'>;
 
-export const UNJUDGED: Judgement = { verdict: null, findings: [], phases: [], timeShares: null };
+export const UNJUDGED: Judgement = {
+  verdict: null,
+  findings: [],
+  episodes: undefined,
+  phases: [],
+  timeShares: null,
+};
 
 interface Feed extends Survey {
   /** Reads this machine's past. Null on a page that has no machine, such as a snapshot. */
   reader: Reader | null;
   /** Brings in what earlier launches recorded, if that has not been done. */
   recall(): Promise<void>;
+  recalled: boolean;
   /** The engine's newest, which is on show only while live. */
   latest: Judgement;
   /** Where the engine's own frames begin. What is earlier came from the rolling history. */
@@ -27,6 +34,7 @@ export const useFeed = create<Feed>(() => ({
   ...emptySurvey(),
   reader: null,
   recall: async () => {},
+  recalled: false,
   latest: UNJUDGED,
   since: null,
 }));
@@ -63,7 +71,7 @@ export function extendFeed({ history, frame, events = [], state = {} }: Update):
     ...feed,
     machine,
     health,
-    latest: { verdict, findings, phases, timeShares: null },
+    latest: { ...UNJUDGED, verdict, findings, phases },
     since: feed.since ?? recording.span?.from ?? null,
     marks: withMarks(feed.marks, events),
     ...(ended && { endings: endingsOf(recording) }),

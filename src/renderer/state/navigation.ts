@@ -9,12 +9,15 @@ interface Navigation {
   /** The page of the Performance view. */
   pageId: string;
   shortcutsOpen: boolean;
+  /** A comparison fills the window, so the header is not about the recording on show. */
+  comparing: boolean;
 }
 
 export const useNavigation = create<Navigation>(() => ({
   view: 'performance',
   pageId: OVERVIEW,
   shortcutsOpen: false,
+  comparing: false,
 }));
 
 export function openDiagnosis(): void {

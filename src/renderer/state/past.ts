@@ -35,7 +35,7 @@ async function surveyEarlier(reader: Reader): Promise<void> {
   if (Math.abs(from - (recording.span?.from ?? from)) < 1) return;
   const outline = from < since ? await reader.outline({ from, to: since }, ROWS_ACROSS) : null;
   setEarlier(outline ? unpackHistory(outline.history) : { columns: [], rows: [], events: [] });
-  if (!timeline.getState().source) restage({ detail: null });
+  if (!timeline.getState().source) restage({ detail: null, selectionDetail: null });
 }
 
 /**
@@ -51,6 +51,7 @@ export function connectPast(): void {
       recalled = undefined;
       if (!timeline.getState().source) fail(error);
     }));
+    useFeed.setState({ recalled: true });
   }
   useFeed.setState({ reader, recall });
   readFrom(reader);

@@ -62,14 +62,17 @@ export function readFrom(reader: Reader): AbortSignal {
   let settling: ReturnType<typeof setTimeout> | undefined;
 
   const refine = coalesced(async () => {
-    const { range, refining, detail } = timeline.getState();
-    if (signal.aborted || !refining) return;
+    const scene = timeline.getState();
+    const { lacking: range } = scene;
+    if (signal.aborted || !range) return;
+    const slot = range === scene.range ? 'detail' : 'selectionDetail';
+    const detail = scene[slot];
     try {
       // What is on screen can depend on the answer, so a second request for a range only adds.
       const earlier = detail?.range === range ? detail.metrics : [];
       const metrics = [...new Set([...earlier, ...wantedMetrics()])];
       const outline = await reader.outline(range, ROWS_ACROSS, metrics);
-      if (!signal.aborted) restage({ detail: detailOf(outline, range, metrics) });
+      if (!signal.aborted) restage({ [slot]: detailOf(outline, range, metrics) });
     } catch (error) {
       if (!signal.aborted) fail(error);
     }
@@ -81,11 +84,11 @@ export function readFrom(reader: Reader): AbortSignal {
     if (signal.aborted || !subject || !isJudging(scene)) return;
     const stillWanted = () => !signal.aborted && timeline.getState().subject === subject;
     try {
-      const { verdict, findings, phases, timeShares } = await reader.report(subject);
+      const { verdict, findings, episodes, phases, timeShares } = await reader.report(subject);
       // A growing file may outrun every answer, so there the last is kept, named by its own range.
       const grown = !signal.aborted && followsGrowth(timeline.getState(), subject);
       if (stillWanted() || grown)
-        timeline.setState({ verdict, findings, phases, timeShares, judged: subject });
+        timeline.setState({ verdict, findings, episodes, phases, timeShares, judged: subject });
     } catch (error) {
       if (stillWanted()) fail(error);
     }
@@ -104,8 +107,8 @@ export function readFrom(reader: Reader): AbortSignal {
   // In a microtask, by when every part that is coming on screen has named its metrics.
   const stopWanting = onWanted(() =>
     queueMicrotask(() => {
-      const { detail } = timeline.getState();
-      if (detail && !holdsWanted(detail)) restage();
+      const { detail, selectionDetail } = timeline.getState();
+      if ([detail, selectionDetail].some((one) => one && !holdsWanted(one))) restage();
     }),
   );
   stopReading = () => {

@@ -26,6 +26,8 @@ export interface Scene {
   /** In detail over `range`, unless `refining`. */
   recording: Recording;
   range: TimeRange;
+  /** In detail over the selection, where `recording` is too coarse to give its means. */
+  closeUp: Recording | null;
   /** What is drawn is coarser than the charts can show, and the detail is on its way. */
   refining: boolean;
   /** All that there is to see, coarse where it is long. */
@@ -43,6 +45,8 @@ export interface Scene {
   judged: TimeRange | null;
   verdict: Verdict | null;
   findings: Finding[];
+  /** Stretches of the time that was judged. The present's verdict comes without them. */
+  episodes?: Diagnosis['episodes'];
   phases: Phase[];
   /** Of the time that was judged. The present's verdict comes without them. */
   timeShares: Diagnosis['timeShares'] | null;
@@ -93,9 +97,9 @@ export function captionOf(scene: Scene): string | null {
 
 /** A metric's figure: its mean over the period, or else its latest reading. */
 export function valueNow(scene: Scene, id: MetricId): number | null {
-  const { recording, range } = scene;
+  const { recording, closeUp, range } = scene;
   const period = periodOf(scene);
-  return period ? meanOver(recording, id, period) : recording.valueAt(id, range.to);
+  return period ? meanOver(closeUp ?? recording, id, period) : recording.valueAt(id, range.to);
 }
 
 export function spanOf({ range }: Scene): number {

@@ -1,4 +1,5 @@
 import { DEFAULT_INTERVAL_MS, type TimeRange } from '../../shared/frame';
+import { useFeed } from './feed';
 import type { Spotlight } from './scene';
 import { restage, timeline } from './timeline';
 import {
@@ -22,11 +23,22 @@ function bounds(): Bounds {
   return { ...extent, leastSpanMs, tight: source !== null };
 }
 
-function steer(move: (viewport: Viewport, bounds: Bounds) => Viewport): void {
+type Move = (viewport: Viewport, bounds: Bounds) => Viewport;
+
+function steer(move: Move): void {
   const { viewport } = timeline.getState();
   const steered = move(viewport, bounds());
   // A fault is forgotten, since another range may be readable.
   if (steered !== viewport) restage({ viewport: steered, fault: null }, { rejudge: true });
+}
+
+/** For a move to the history's start, which is known only once earlier launches have been read. */
+function steerFarBack(move: Move): void {
+  steer(move);
+  const { viewport, source } = timeline.getState();
+  const { recall, recalled } = useFeed.getState();
+  if (source || recalled) return;
+  void recall().then(() => timeline.getState().viewport === viewport && steer(move));
 }
 
 /** For this machine that is the present. */
@@ -51,8 +63,12 @@ export function pan(share: number): void {
   steer((viewport, within) => panned(viewport, share, within));
 }
 
+export function goToStart(): void {
+  steerFarBack((viewport, within) => panned(viewport, -Infinity, within));
+}
+
 export function showWhole(): void {
-  steer((_, within) => whole(within));
+  steerFarBack((_, within) => whole(within));
 }
 
 /** Goes to a range, and judges it. */

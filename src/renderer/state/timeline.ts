@@ -23,9 +23,12 @@ interface Stance extends Pick<Scene, 'source' | 'subject' | 'selection' | 'fault
   /** The source's. This machine's is the feed. */
   survey: Survey | null;
   detail: Detail | null;
+  selectionDetail: Detail | null;
 }
 
 export interface Timeline extends Scene, Stance {
+  /** The time whose detail is to be read next: the range or the selection. */
+  lacking: TimeRange | null;
   /** It was a selection that paused the view, so clearing it resumes. */
   pausedToSelect: boolean;
 }
@@ -48,9 +51,13 @@ function extentOf({ source, survey }: Stance): TimeRange {
   return source?.contents.span ?? recording.span ?? { from: Date.now(), to: Date.now() };
 }
 
+function usable(detail: Detail | null): Detail | null {
+  return detail && holdsWanted(detail) ? detail : null;
+}
+
 function sceneFrom(stance: Stance, range: TimeRange) {
-  const { source, viewport, fault } = stance;
-  const detail = stance.detail && holdsWanted(stance.detail) ? stance.detail : null;
+  const { source, viewport, selection, fault } = stance;
+  const detail = usable(stance.detail);
   const survey = stance.survey ?? useFeed.getState();
   const overview = survey.recording;
   const extent = extentOf(stance);
@@ -59,13 +66,22 @@ function sceneFrom(stance: Stance, range: TimeRange) {
   const { recording } = (!surveyed && detail) || survey;
   const { machine, health } = (!surveyed && !live && stance.detail) || survey;
   const period = periodOf({ ...stance, range });
-  const rows = period ? recording.rowsIn(period) : recording.rowsIn(range).slice(-1);
+  // Folded rows reach past a selection's ends, and would bring the time around it into its means.
+  const blurred = period === selection && period && !resolves(recording, period) ? period : null;
+  const near = stance.selectionDetail?.range === blurred ? usable(stance.selectionDetail) : null;
+  const sharp = surveyed || (detail && serves(detail, range, live));
+  const lacking = fault ? null : !sharp ? range : near ? null : blurred;
+  const closeUp = near?.recording ?? null;
+  const rows = period ? (closeUp ?? recording).rowsIn(period) : recording.rowsIn(range).slice(-1);
   return {
     // Frames would go on being added to it.
     ...(surveyed && live && { detail: null }),
     recording,
     range,
-    refining: !surveyed && !fault && !(detail && serves(detail, range, live)),
+    ...(!selection && { selectionDetail: null }),
+    closeUp,
+    lacking,
+    refining: lacking !== null,
     overview,
     extent,
     clock: clockOf(source?.contents),
@@ -83,6 +99,7 @@ export const FRESH = {
   source: null,
   survey: null,
   detail: null,
+  selectionDetail: null,
   subject: null,
   judged: null,
   selection: null,

@@ -28,7 +28,7 @@ export function SpanPicker() {
     >
       <Clock className={styles.soft} />
       <span className={styles.span}>
-        {value === EVERYTHING && timed && 'All '}
+        {value === EVERYTHING && timed && <span className={styles.all}>All </span>}
         {clock.length(spanMs)}
       </span>
       <ChevronDown className={styles.soft} />

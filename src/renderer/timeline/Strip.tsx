@@ -7,31 +7,34 @@ import {
   type PointerEvent,
 } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { waitingPercent } from '../../core/diagnosis/waits';
 import { format } from '../../shared/format';
 import type { TimeRange } from '../../shared/frame';
 import { MarkLines } from '../charts/MarkLines';
 import { fractionAt, LEAST_DRAG_PIXELS } from '../charts/pointing';
 import { TickMarks } from '../charts/TimeAxis';
-import { ageTicks } from '../charts/time-ticks';
+import { ageTicks, LEAST_DATED_MS } from '../charts/time-ticks';
 import { useCanvas, type Paint } from '../charts/use-canvas';
 import { useWheel } from '../charts/use-wheel';
 import { useFeed } from '../state/feed';
 import { useScene, useSceneStore, type Scene } from '../state/scene';
-import { centreOn, pan, PAN_SHARE, showRange } from '../state/steering';
+import { centreOn, goToStart, pan, PAN_SHARE, showRange } from '../state/steering';
 import { between, clamp, fractionOf, lengthOf, timeAt } from '../state/viewport';
-import { paintStrip, waitingPercent } from './paint-strip';
+import { paintStrip } from './paint-strip';
 import styles from './Timeline.module.css';
 
 /** Live, the strip moves on no more often than this, or than by a thousandth of its length. */
 const LEAST_STEP_MS = 20_000;
 /** The window can be grabbed this far outside it. A click shows at least four times this. */
 const GRIP_PIXELS = 5;
+/** Earlier launches are read only when asked for, so the strip has to say that it can go back. */
+const INVITATION = { at: 0, label: '← Point here for earlier history' };
+const INVITATION_REMS = 11;
 const SHARES_BY_KEY: Partial<Record<string, number>> = {
   ArrowLeft: -PAN_SHARE,
   ArrowRight: PAN_SHARE,
   PageUp: -1,
   PageDown: 1,
-  Home: -Infinity,
 };
 
 /** All that was recorded, and the range where that reaches further back. */
@@ -101,9 +104,10 @@ function usePointer(strip: TimeRange) {
 
 function followKeys(event: KeyboardEvent): void {
   const share = SHARES_BY_KEY[event.key];
-  if (!share) return;
+  if (!share && event.key !== 'Home') return;
   event.preventDefault();
-  pan(share);
+  if (share) pan(share);
+  else goToStart();
 }
 
 function Pointed({ strip, fraction }: { strip: TimeRange; fraction: number }) {
@@ -136,11 +140,15 @@ export function Strip() {
     [overview, strip],
   );
   const { ref, size } = useCanvas(paint, undefined, never);
+  const recalled = useFeed((feed) => feed.recalled);
   const ticks = useMemo(() => {
-    const most = Math.max(2, size ? size.width / (7 * size.rem) : 0);
-    const young = live && lengthOf(strip) < 3_600_000;
-    return young ? ageTicks(lengthOf(strip), most) : clock.ticks(strip, most);
-  }, [clock, strip, size, live]);
+    const rems = size ? size.width / size.rem : 0;
+    const most = Math.max(2, rems / 7);
+    const young = live && lengthOf(strip) < LEAST_DATED_MS;
+    const times = young ? ageTicks(lengthOf(strip), most) : clock.ticks(strip, most);
+    if (recalled || !live) return times;
+    return [INVITATION, ...times.filter(({ at }) => at * rems > INVITATION_REMS)];
+  }, [clock, strip, size, live, recalled]);
   const { handlers, pointedAt } = usePointer(strip);
   return (
     <div

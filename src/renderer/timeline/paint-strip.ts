@@ -1,10 +1,10 @@
+import { waitingPercent } from '../../core/diagnosis/waits';
 import type { Recording } from '../../core/recording/recording';
 import type { TimeRange } from '../../shared/frame';
 import type { Row } from '../../shared/history';
 import type { MetricId } from '../../shared/metrics';
 import { colour } from '../charts/palette';
 import type { CanvasSize } from '../charts/use-canvas';
-import { LOSSES } from '../charts/waits';
 import { clamp, fractionOf } from '../state/viewport';
 
 /** The first that was recorded stands for how hard the machine worked. */
@@ -12,10 +12,6 @@ const WORK: MetricId[] = ['gpu.busy', 'cpu.busy'];
 /** Of the height, so that an idle machine still differs from one that was not recorded. */
 const LEAST_WORK_PERCENT = 6;
 const WORK_OPACITY = 0.3;
-
-export function waitingPercent(recording: Recording, row: Row): number {
-  return LOSSES.reduce((sum, id) => sum + (recording.valueIn(id, row) ?? 0), 0);
-}
 
 /** Work in grey, and over it the share of the job's time that went in waiting. */
 export function paintStrip(
