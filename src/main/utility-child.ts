@@ -1,4 +1,4 @@
-import { utilityProcess } from 'electron';
+import { app, utilityProcess } from 'electron';
 import { join } from 'node:path';
 import type { LaunchChild } from '../node/child';
 
@@ -22,6 +22,11 @@ export function utilityChild<Request, Reply>(
         // It has just died, and `exit` is on its way.
       }
     }
-    return { send: (request) => child.postMessage(request), kill };
+    return {
+      send: (request) => child.postMessage(request),
+      kill,
+      cpuSeconds: () =>
+        app.getAppMetrics().find(({ pid }) => pid === child.pid)?.cpu.cumulativeCPUUsage,
+    };
   };
 }

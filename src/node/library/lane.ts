@@ -6,6 +6,15 @@ import type { LaunchWorker, TaskInput, TaskName, TaskOutput, TaskRequest } from 
 const DIED = 'The process that reads recordings ended, perhaps for lack of memory. Try again.';
 const STOPPED = 'Reading was stopped, as the window has closed.';
 
+/** A task that does next to no work for this long is waiting for a disk that has stopped. */
+export const STUCK_MS = 60_000;
+const LEAST_WORK_SECONDS = 0.1;
+/** Tasks this soon after the first belong to the same glance. */
+const GLANCE_MS = 3000;
+
+const noAnswerIn = (ms: number): string =>
+  `No answer came in ${formatDuration(ms)}. Check the disk that holds the file, and try again.`;
+
 interface Turn {
   request: TaskRequest;
   deadlineMs: number;
@@ -22,10 +31,14 @@ export class Lane {
   private readonly turns: Turn[] = [];
   /** The deadline of the task, or else of idleness. */
   private timer: NodeJS.Timeout | undefined;
+  private startedAt = 0;
+  /** Asked for more than a glance, since the process started. */
+  private inUse = false;
 
   constructor(
     private readonly launch: LaunchWorker,
     private readonly idleMs: number,
+    private readonly idleAfterGlanceMs = idleMs,
   ) {}
 
   get busy(): boolean {
@@ -46,9 +59,9 @@ export class Lane {
 
   /** Starts the process ahead of its first task. */
   warm(): void {
-    if (this.busy) return;
     this.worker ??= this.start();
-    this.next();
+    this.inUse = true;
+    if (!this.busy) this.next();
   }
 
   stop(): void {
@@ -61,20 +74,35 @@ export class Lane {
     clearTimeout(this.timer);
     const [turn] = this.turns;
     if (!turn) {
-      this.timer = setTimeout(() => this.endWorker(), this.idleMs).unref();
+      const idleMs = this.inUse ? this.idleMs : this.idleAfterGlanceMs;
+      this.timer = setTimeout(() => this.endWorker(), idleMs).unref();
       return;
     }
-    const late = `No answer came in ${formatDuration(turn.deadlineMs)}. Check the disk that holds the file, and try again.`;
-    this.timer = setTimeout(() => this.abandon(late), turn.deadlineMs);
     try {
-      (this.worker ??= this.start()).send(turn.request);
+      this.worker ??= this.start();
+      this.inUse ||= performance.now() - this.startedAt > GLANCE_MS;
+      this.watch(turn.deadlineMs, 0);
+      this.worker.send(turn.request);
     } catch {
       // Forking throws when memory is short.
       this.abandon(DIED);
     }
   }
 
+  /** Gives up at the deadline, or once the process has stopped working. */
+  private watch(deadlineMs: number, waitedMs: number, cpuBefore = NaN): void {
+    const stepMs = Math.min(STUCK_MS, deadlineMs - waitedMs);
+    this.timer = setTimeout(() => {
+      const [totalMs, cpu = NaN] = [waitedMs + stepMs, this.worker?.cpuSeconds?.()];
+      if (totalMs >= deadlineMs || cpu - cpuBefore < LEAST_WORK_SECONDS)
+        this.abandon(noAnswerIn(totalMs));
+      else this.watch(deadlineMs, totalMs, cpu);
+    }, stepMs);
+  }
+
   private start(): Child<TaskRequest> {
+    this.startedAt = performance.now();
+    this.inUse = false;
     const worker = this.launch({
       onMessage: (outcome) => worker === this.worker && this.finish(outcome),
       onExit: () => worker === this.worker && this.abandon(DIED),

@@ -7,6 +7,8 @@ export const QUICK_MS = 30_000;
 export const SLOW_MS = 3_600_000;
 
 const IDLE_MS = { charts: 300_000, reports: 60_000, files: 4000, log: 300_000 };
+/** For a pointer that has only crossed the timeline. */
+const IDLE_AFTER_GLANCE_MS = 15_000;
 /** Each holds a whole log in memory. */
 const MAX_IDLE_LOGS = 2;
 
@@ -21,8 +23,8 @@ export class Lanes {
   private readonly jobs = new Map<Lane, Promise<unknown>>();
 
   constructor(private readonly launch: LaunchWorker) {
-    this.charts = new Lane(launch, IDLE_MS.charts);
-    this.reports = new Lane(launch, IDLE_MS.reports);
+    this.charts = new Lane(launch, IDLE_MS.charts, IDLE_AFTER_GLANCE_MS);
+    this.reports = new Lane(launch, IDLE_MS.reports, IDLE_AFTER_GLANCE_MS);
     this.files = new Lane(launch, IDLE_MS.files);
   }
 

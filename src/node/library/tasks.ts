@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { judgedRange } from '../../core/archive/judged-range';
 import { packHistory } from '../../core/recording/packed';
 import type { TimeRange } from '../../shared/frame';
 import type { ExportFormat, Outline } from '../../shared/library';
@@ -53,7 +54,8 @@ export const TASKS = {
 
   async report(address: Address, range: TimeRange) {
     const { reportOn } = await import('../../core/report');
-    return reportOn(await openAddress(address), range);
+    const archive = await openAddress(address);
+    return reportOn(archive, judgedRange(archive.contents(), range));
   },
 
   async markdown(address: Address, range: TimeRange) {
