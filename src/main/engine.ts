@@ -4,8 +4,10 @@ import type { AppArguments } from '../node/flags';
 import { Library } from '../node/library/library';
 import { Monitor } from '../node/monitor';
 import { RollingHistory } from '../node/rolling-history';
+import { mayHostWriter, SharedProcess } from '../node/sampler/shared-process';
 import { JsonFile } from '../node/settings/json-file';
-import { capThatHolds, readSettings } from '../node/settings/settings-file';
+import { readSettings } from '../node/settings/settings-file';
+import type { LaunchWriter } from '../node/store/feed';
 import { recordingsFolder } from '../node/store/paths';
 import type { Outcome, Update } from '../shared/api';
 import { DEFAULT_SETTINGS, type Settings } from '../shared/settings';
@@ -30,11 +32,16 @@ export class Engine {
     this.settings = { ...DEFAULT_SETTINGS, ...saved };
     if (given.includes('interval')) this.settings.intervalMs = flags.intervalMs;
 
+    const shared = new SharedProcess(utilityChild('sampler.cjs', 'Stallwatch sampler'));
+    const writerProcess: LaunchWriter = utilityChild(
+      'store-writer.cjs',
+      'Stallwatch history writer',
+    );
     this.monitor = new Monitor({
       feeds: 'window',
       ...flags,
       intervalMs: this.settings.intervalMs,
-      launchSampler: utilityChild('sampler.cjs', 'Stallwatch sampler'),
+      launchSampler: shared.launchSampler,
       launchNvmlReader: utilityChild('nvml-reader.cjs', 'Stallwatch GPU reader'),
       onUpdate: (update) => {
         this.history.accept(update);
@@ -43,7 +50,8 @@ export class Engine {
     });
     this.history = new RollingHistory({
       whyNotKept: whyNoHistory,
-      launchWriter: utilityChild('store-writer.cjs', 'Stallwatch history writer'),
+      launchWriter: (events) =>
+        (mayHostWriter(this.monitor.state.machine) ? shared.launchWriter : writerProcess)(events),
       onFault: (historyFault) => this.onUpdate({ historyFault }),
     });
     this.library = new Library({
@@ -75,14 +83,16 @@ export class Engine {
 
   /** Resolves once what was measured and chosen is on disk. */
   async stop(): Promise<void> {
-    this.monitor.stop();
     this.library.stop();
-    await Promise.all([this.history.close(), this.settingsFile.settled()]);
+    await this.history.close();
+    // Only now, as the writer may be in the sampler's process.
+    this.monitor.stop();
+    await this.settingsFile.settled();
   }
 
   private async startHistory(savedCap: number | undefined): Promise<void> {
-    const { path } = this.history;
-    if (path) this.apply({ historyBytes: savedCap ?? (await capThatHolds(path)) });
+    const historyBytes = savedCap ?? (await this.history.findCap());
+    if (historyBytes !== null) this.apply({ historyBytes });
   }
 
   private apply(changes: Partial<Settings>): void {

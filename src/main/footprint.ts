@@ -1,11 +1,19 @@
 import { app } from 'electron';
+import { setFlagsFromString } from 'node:v8';
+import { keepHeapSmall } from '../node/small-heap';
 
 /** Leaves as much of the machine as possible to the job. Must run before the app is ready. */
 export function reduceFootprint(): void {
   // The GPU and its memory belong to the job, and our drawing would show in its figures.
   app.disableHardwareAcceleration();
-  // Each frame's garbage dies young, and V8 would answer by growing its heap for good.
-  app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=1 --optimize-for-size');
+  keepHeapSmall();
+  // The top tier's own code takes megabytes, and the one below it is as fast for this work.
+  setFlagsFromString('--no-turbofan');
+  // The same for the page, which is all that this switch reaches.
+  app.commandLine.appendSwitch(
+    'js-flags',
+    '--max-semi-space-size=1 --optimize-for-size --heap-growing-percent=10 --no-turbofan',
+  );
   if (process.platform === 'linux') {
     // GTK would load the whole OpenGL driver, some 35 MB, only to choose a pixel format.
     process.env.GDK_GL = 'disable';

@@ -13,13 +13,21 @@ import { clearDefaultMenu, installMenu } from './menu';
 const EXIT_MISUSE = 2;
 /** A dead disk must not keep the app from ending. */
 const SAVE_WITHIN_MS = 8000;
+/** Saving takes this long only where a disk has stopped answering. */
+const STALLED_MS = 4500;
 
 function saveBeforeQuitting(save: () => Promise<unknown>): void {
   app.once('will-quit', (event) => {
     event.preventDefault();
     // A launch from now on must start afresh, and not be handed to an app that is leaving.
     app.releaseSingleInstanceLock();
-    void Promise.race([save(), sleep(SAVE_WITHIN_MS)]).finally(() => app.exit());
+    const startedAt = performance.now();
+    void Promise.race([save(), sleep(SAVE_WITHIN_MS)]).finally(() => {
+      if (performance.now() - startedAt < STALLED_MS) return app.exit();
+      console.error('stallwatch: a disk does not answer, so the last samples may not be saved.');
+      // Any gentler exit waits for every thread, and Chromium's own may be stuck on that disk too.
+      process.kill(process.pid, 'SIGKILL');
+    });
   });
 }
 

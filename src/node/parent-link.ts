@@ -1,3 +1,5 @@
+import { parentPort as threadPort } from 'node:worker_threads';
+
 interface UtilityProcessPort {
   postMessage(message: unknown): void;
   on(event: 'message', listener: (event: { data: unknown }) => void): void;
@@ -7,6 +9,10 @@ interface UtilityProcessPort {
 export function linkToParent<Request, Reply>(
   onRequest: (request: Request) => void,
 ): (reply: Reply) => void {
+  if (threadPort) {
+    threadPort.on('message', onRequest);
+    return threadPort.postMessage.bind(threadPort);
+  }
   const { parentPort } = process as { parentPort?: UtilityProcessPort };
   if (parentPort) {
     parentPort.on('message', ({ data }) => onRequest(data as Request));

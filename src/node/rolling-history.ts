@@ -1,11 +1,13 @@
 import type { LiveState, Update } from '../shared/api';
 import type { ProcessesAt } from '../shared/processes';
+import { capThatHolds } from './settings/settings-file';
 import type { LaunchWriter } from './store/feed';
 import { openHistoryFile, type HistoryFile } from './store/history';
 import { historyPath } from './store/paths';
 
 /** Ten minutes' worth. */
 const KEPT_PROCESS_LISTS = 120;
+const NO_CAP = Number.MAX_SAFE_INTEGER;
 
 export interface RollingHistoryOptions {
   /** A sentence, for an app that must neither read nor write this machine's history. */
@@ -24,6 +26,7 @@ export class RollingHistory {
   fault: string | null = null;
   private file: HistoryFile | undefined;
   private capBytes = 0;
+  private onStored: (() => void) | undefined;
   /** An update holds only changes, and a history that begins anew needs the rest too. */
   private state: Partial<LiveState> = {};
 
@@ -54,11 +57,31 @@ export class RollingHistory {
     this.file ??= openHistoryFile({
       path,
       capBytes,
-      launchWriter: options.launchWriter,
+      launchWriter: (events) =>
+        options.launchWriter({
+          ...events,
+          onMessage: (reply) => {
+            if (!reply.fault) this.onStored?.();
+            events.onMessage(reply);
+          },
+        }),
       onFault: (fault) => options.onFault((this.fault = fault)),
     });
     if (!this.isOn && capBytes > 0) this.file.accept({ state: this.state });
     this.capBytes = capBytes;
+  }
+
+  /**
+   * For when the chosen cap is unknown: stores without pruning, and finds a cap that holds what is
+   * there. Gives null if one has been set meanwhile.
+   */
+  async findCap(): Promise<number | null> {
+    if (!this.path) return null;
+    this.setCap(NO_CAP);
+    // The writer goes first, since a look at a dead disk would keep this process from ending.
+    await new Promise<void>((resolve) => (this.onStored = resolve));
+    const cap = await capThatHolds(this.path);
+    return this.capBytes === NO_CAP ? cap : null;
   }
 
   async clear(): Promise<void> {

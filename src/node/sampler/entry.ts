@@ -1,9 +1,33 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { linkToParent } from '../parent-link';
-import type { SamplerOutput, SamplerRequest } from './protocol';
+import { keepHeapSmall } from '../small-heap';
+import type { WriteReply } from '../store/protocol';
 import { launchSamplerInProcess } from './serve';
+import type { SharedReply, SharedRequest } from './shared-process';
 
+keepHeapSmall();
 const sampler = launchSamplerInProcess({
-  onMessage: (output) => reply(output),
+  onMessage: (output) => reply({ sampler: output }),
   onExit: () => process.exit(),
 });
-const reply = linkToParent<SamplerRequest, SamplerOutput>((request) => sampler.send(request));
+let writer: Worker | undefined;
+
+function startWriter(): Worker {
+  const resourceLimits = { maxYoungGenerationSizeMb: 1 };
+  return (
+    new Worker(join(__dirname, 'store-writer.cjs'), { resourceLimits })
+      .on('message', (answer: WriteReply) => reply({ writer: answer }))
+      // `exit` follows.
+      .on('error', () => {})
+      .on('exit', () => {
+        writer = undefined;
+        reply({ writer: null });
+      })
+  );
+}
+
+const reply = linkToParent<SharedRequest, SharedReply>((request) => {
+  if ('sampler' in request) sampler.send(request.sampler);
+  else (writer ??= startWriter()).postMessage(request.writer);
+});
