@@ -96,6 +96,15 @@ describe('a private archive', () => {
     expect(findings.map(({ cause }) => cause)).toEqual(['disk-full', 'contention']);
   });
 
+  it('cleans the verdict on a slowdown like any other', () => {
+    const report = reportOn(crowdedMachine(), ALL_TIME);
+    const figures = { from: 0, to: 1, usual: 2, during: 1, slowdown: 0.5, lostSeconds: 1 };
+    const episodes = [{ ...figures, measure: 'steps' as const, verdict: report.verdict }];
+    const cleaned = privateReport({ ...report, episodes }, EXPORTER);
+    expect(cleaned.verdict).not.toEqual(report.verdict);
+    expect(cleaned.episodes?.[0]?.verdict).toEqual(cleaned.verdict);
+  });
+
   it('has the same report as one that is cleaned afterwards', () => {
     const cleaned = privateReport(reportOn(crowdedMachine(), ALL_TIME), EXPORTER);
     expect(cleaned).toEqual(reportOn(hidden(crowdedMachine()), ALL_TIME));
