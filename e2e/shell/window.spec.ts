@@ -14,21 +14,24 @@ for (const [leave, comeBack] of [
     const updates = await collectUpdates(page);
     await page.evaluate(() => globalThis.window.stallwatch.watchProcesses(true));
     const window = await app.browserWindow(page);
-    await window.evaluate(
-      (it, leave) => new Promise((resolve) => it.once(leave, () => resolve(null))[leave]()),
+    const leftAt = await window.evaluate(
+      (it, leave) =>
+        new Promise<number>((resolve) => it.once(leave, () => resolve(Date.now()))[leave]()),
       leave,
     );
-    // What was sent before it left may still be on its way.
-    await page.waitForTimeout(500);
-    const leftAt = Date.now();
-    const seen = (await updates()).length;
-    await page.waitForTimeout(AWAY_MS);
-    expect(await updates()).toHaveLength(seen);
+    // By the samples' own times, since what was sent before it left may arrive at any time.
+    await expect
+      .poll(() =>
+        page.evaluate(async () => (await globalThis.window.stallwatch.historyStatus()).span?.to),
+      )
+      .toBeGreaterThan(leftAt + AWAY_MS);
+    const whileAway = await updates();
+    expect(whileAway.filter(({ frame }) => frame && frame.time > leftAt)).toEqual([]);
 
     await window.evaluate((it, comeBack) => it[comeBack](), comeBack);
-    const since = async () => (await updates()).slice(seen);
+    const since = async () => (await updates()).slice(whileAway.length);
     await expect.poll(async () => (await since()).some((it) => it.processes)).toBe(true);
-    const [caughtUp] = await since();
+    const caughtUp = (await since()).find(({ history }) => history);
     expect(caughtUp?.state).toMatchObject({ intervalMs: 200, sampler: 'running' });
     expect(caughtUp?.history?.rows.filter(({ start }) => start > leftAt)).not.toEqual([]);
   });
