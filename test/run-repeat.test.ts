@@ -55,6 +55,16 @@ describe.skipIf(process.platform !== 'linux')('run --repeat', () => {
     expect(runsIn(run)).toHaveLength(1);
   });
 
+  it('goes on in the data folder when its file can take no further run', async () => {
+    const job =
+      'until test -e runs.stall -o -e moved; do sleep 0.05; done; test -e moved || mv runs.stall moved';
+    const { status, stderr } = await inShell(`${SERIES} 2 -- sh job`, { job }).done;
+    expect([status, stderr]).toEqual([
+      0,
+      expect.stringMatching(/run 2 of 2[^]*the rest went to the data folder/),
+    ]);
+  });
+
   it('ends at a SIGTERM that the job takes for a reason to exit 0', async () => {
     const run = inShell(`exec ${SERIES} 2 -- python3 job.py`, { 'job.py': GRACEFUL });
     process.kill((await run.stdout.ready()).relay, 'SIGTERM');
