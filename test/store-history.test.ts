@@ -47,6 +47,17 @@ function change(path: string, statements: string): void {
 }
 
 describe('the history', () => {
+  it('keeps the first sample of a new writer, which rounding can make overlap the last', () => {
+    const path = newPath();
+    launch(path, seconds(0, 10));
+    const later = seconds(10, 20).map((entry) => ({
+      ...entry,
+      frame: { ...entry.frame!, elapsedMs: 1000.3 },
+    }));
+    launch(path, later);
+    expect(everyRow(openRecordingFile(path))).toHaveLength(20);
+  });
+
   it('goes on across launches, and shows each time with the hardware and rivals that it had', () => {
     const path = newPath();
     const withGpu = { ...UNKNOWN_MACHINE, gpus: [{ id: '0', name: 'Old', driver: null }] };

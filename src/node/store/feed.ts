@@ -48,8 +48,8 @@ function orLate<Value>(promise: Promise<Value>): Promise<Value | 'late'> {
 }
 
 /**
- * Feeds the writer, one batch at a time. That is a process and not a thread, because a thread that
- * waits for a dead disk keeps its whole process from ending.
+ * Feeds the writer, one batch at a time. Under `record` and `run` that is a process, because a thread
+ * that waits for a dead disk keeps its whole process from ending.
  */
 export class Feed {
   private readonly backlog = new Backlog();

@@ -14,6 +14,8 @@ import { failedAs, FORMAT, isRolling, makeRolling } from './schema';
 const RUN = 1;
 /** Two apps can have sampled the same seconds. More overlap than this means that the clock was set back. */
 const HANDOVER_MS = 60_000;
+/** The sample that follows on can seem to overlap by this much, as its time and length come from two clocks. */
+const JITTER_MS = 25;
 
 class DamageError extends Error {}
 
@@ -29,7 +31,8 @@ function isDamage(error: unknown): boolean {
 function afterHandover(entries: readonly Entry[], { savedUntil }: RunWriter): Entry[] {
   return entries.map(({ frame, jobProcesses, ...rest }) => {
     const overlapMs = frame && savedUntil ? savedUntil - (frame.time - frame.elapsedMs) : 0;
-    return overlapMs > 0 && overlapMs < HANDOVER_MS ? rest : { ...rest, frame, jobProcesses };
+    const isStored = overlapMs > JITTER_MS && overlapMs < HANDOVER_MS;
+    return isStored ? rest : { ...rest, frame, jobProcesses };
   });
 }
 
