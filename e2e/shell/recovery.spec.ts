@@ -1,7 +1,10 @@
 import { expect, type ElectronApplication } from '@playwright/test';
 import { Recording } from '../../src/core/recording/recording';
+import { openRecordingFile } from '../../src/node/store/reader';
+import { ALL_TIME } from '../../src/shared/frame';
 import { collectUpdates } from '../support/updates';
 import { test } from './fixtures';
+import { historyFile, storedSpan } from './stored-history';
 
 function samplerPid(app: ElectronApplication): Promise<number | undefined> {
   return app.evaluate(
@@ -27,6 +30,25 @@ test('a killed sampler restarts and leaves a gap', async ({ running: { app, page
   expect(recording.span?.from).toBeLessThan(whileDown);
   expect(recording.span?.to).toBeGreaterThan(whileDown);
   expect(recording.rowAt(whileDown)).toBeNull();
+});
+
+test('the history has every sample from before and after a kill of its writer', async ({
+  home,
+  running: { app, page, close },
+}) => {
+  const updates = await collectUpdates(page);
+  await expect.poll(() => storedSpan(home), { timeout: 40_000 }).not.toBeNull();
+  const writer = await app.evaluate(
+    ({ app }) => app.getAppMetrics().find(({ name }) => name === 'Stallwatch history writer')?.pid,
+  );
+  process.kill(writer ?? ((await samplerPid(app)) as number), 'SIGKILL');
+  const whileDown = Date.now() + 500;
+  await expect.poll(() => storedSpan(home)?.to, { timeout: 40_000 }).toBeGreaterThan(whileDown);
+  const times = (await updates()).flatMap(({ frame }) => frame?.time ?? []);
+  await close();
+  const { recording } = openRecordingFile(historyFile(home)).read(ALL_TIME);
+  expect(times.length).toBeGreaterThan(0);
+  expect(times.filter((time) => !recording.rowAt(time - 2))).toEqual([]);
 });
 
 test('a crashed page comes back with its history', async ({ running: { app, page } }) => {
