@@ -169,6 +169,11 @@ describe('report on several runs', () => {
     },
   );
 
+  it('keeps the secrets and homes of marks out of its JSON', async () => {
+    const path = fileWith(csv.replace(' down', ' /home/kwame/x token=s3cret'));
+    expect((await jsonOf(path)).marks?.[0]?.text).toMatch(/ ~\/x token=\*\*\*$/);
+  });
+
   it('judges another by its number, or refuses it', async () => {
     const path = fileWith(csv);
     expect(await jsonOf(path, '--run', '1')).toMatchObject({

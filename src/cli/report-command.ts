@@ -1,4 +1,5 @@
 import { reportOn } from '../core/report';
+import { withoutPrivateLabels } from '../node/export/private-text';
 import { UsageError } from '../node/flags';
 import { openInput, type InputFlags } from './input';
 import { prepareJsonOutput } from './json-output';
@@ -18,5 +19,5 @@ export async function report(files: string[], flags: ReportFlags): Promise<void>
   const built = reportOn(archive, range);
   const terminal = flags.json === '-' ? process.stderr : process.stdout;
   terminal.write(renderReport(built, terminal));
-  writeJson?.(built);
+  writeJson?.(withoutPrivateLabels(built));
 }
