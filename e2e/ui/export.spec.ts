@@ -10,6 +10,7 @@ import {
   drop,
   expectAccessible,
   exportAs,
+  list,
   rowWith,
   showRecordings,
   test,
@@ -79,6 +80,7 @@ test('exports a file in every format, whole or a selection of it', async ({ open
   await page.keyboard.press('Enter');
   await button(page, 'Show in Recordings').click();
   await expect(rowWith(page, 'Kept')).toHaveAttribute('data-place', 'saved');
+  await expect(list(page)).toBeFocused();
 
   rmSync(downloads, { recursive: true });
   writeFileSync(downloads, 'A file where the folder was.');

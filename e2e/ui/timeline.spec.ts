@@ -262,6 +262,8 @@ test('a file grows on screen, gains a run, and says when it has gone', async ({ 
   await expect(verdict(page)).toContainText('01:00:00–01:12:00');
 
   writeNight('run', path, SLOWDOWN);
+  await expect(page.getByTestId('run-picker')).toHaveText('2 runs, last judged');
+  await expect(verdict(page)).toContainText('03:00:00–03:20:00');
   await page.getByLabel('Run', { exact: true }).selectOption({ index: 2 });
   await expect(page.getByTestId('run-picker')).toHaveText('Run 2 of 2');
   await expect(verdict(page)).toHaveAttribute('data-cause', 'disk-read');

@@ -8,6 +8,10 @@ const ICONS = { working: LoaderCircle, done: CircleCheck, failed: CircleAlert };
 function Toast({ notice }: { notice: Notice }) {
   const { state, title, detail, action } = notice;
   const Icon = ICONS[state];
+  function act() {
+    dismissNotice(notice);
+    action?.run();
+  }
   return (
     <div className={styles.toast} data-state={state}>
       <Icon aria-hidden />
@@ -15,7 +19,7 @@ function Toast({ notice }: { notice: Notice }) {
         {title}
         {detail && <small>{detail}</small>}
       </p>
-      {action && <Button onClick={action.run}>{action.label}</Button>}
+      {action && <Button onClick={act}>{action.label}</Button>}
       {state !== 'working' && (
         <Button look="quiet" aria-label="Dismiss" onClick={() => dismissNotice(notice)}>
           <X aria-hidden />

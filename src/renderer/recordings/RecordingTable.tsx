@@ -72,6 +72,10 @@ export function RecordingTable({ lines, actions }: { lines: Line[]; actions: Act
   // Not as its index changes: a new recording must not pull the list back to the cursor.
   const cursorListed = cursorIndex >= 0;
   useEffect(() => void scrollToCursor(), [cursor, cursorListed, naming]);
+  // A row that was selected from elsewhere takes the keys, unless something else has them.
+  useEffect(() => {
+    if (cursorListed && document.activeElement === document.body) focusTable();
+  }, [cursorListed]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;

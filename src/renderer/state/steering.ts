@@ -1,7 +1,7 @@
 import { DEFAULT_INTERVAL_MS, type TimeRange } from '../../shared/frame';
 import { useFeed } from './feed';
 import type { Spotlight } from './scene';
-import { restage, timeline } from './timeline';
+import { restage, subjectFor, timeline } from './timeline';
 import {
   covering,
   fitting,
@@ -100,9 +100,9 @@ export function select(selection: TimeRange): void {
 }
 
 export function clearSelection(): void {
-  const { range, selection, pausedToSelect } = timeline.getState();
+  const { source, range, selection, pausedToSelect } = timeline.getState();
   if (pausedToSelect) goToEnd();
-  else if (selection) restage({ selection: null, subject: range });
+  else if (selection) restage({ selection: null, subject: subjectFor({ source }, range) });
 }
 
 /** Brings the evidence's time on screen, and leaves the diagnosis on show as it is. */

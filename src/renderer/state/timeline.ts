@@ -1,4 +1,5 @@
 import { createStore } from 'zustand';
+import { judgedRange } from '../../core/archive/judged-range';
 import type { TimeRange } from '../../shared/frame';
 import type { MetricId } from '../../shared/metrics';
 import { clockOf } from '../charts/clock';
@@ -116,6 +117,11 @@ export const timeline = createStore<Timeline>(() => {
   return { ...stance, ...sceneFrom(stance, rangeOf(LAST_MINUTE, extentOf(stance))) };
 });
 
+/** The time that the engine judges when asked about a range, which the verdict must be named by. */
+export function subjectFor({ source }: Pick<Scene, 'source'>, range: TimeRange): TimeRange {
+  return source ? judgedRange(source.contents, range) : range;
+}
+
 /** Applies changes, and all that follows from them. With `rejudge`, a range that has moved becomes the subject. */
 export function restage(changes: Partial<Timeline> = {}, { rejudge = false } = {}): void {
   const next = { ...timeline.getState(), ...changes };
@@ -125,6 +131,6 @@ export function restage(changes: Partial<Timeline> = {}, { rejudge = false } = {
   if (!next.source && next.viewport.end === null)
     Object.assign(next, PRESENT, useFeed.getState().latest);
   else if ((rejudge && moved && !next.selection) || (next.source && !next.subject))
-    next.subject = range;
+    next.subject = subjectFor(next, range);
   timeline.setState({ ...next, ...sceneFrom(next, range) });
 }

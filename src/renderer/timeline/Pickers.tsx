@@ -49,6 +49,9 @@ export function RunPicker() {
   const shown = useScene(({ range }) =>
     runs.findIndex(({ span }) => span && contains({ from: span.from - 1, to: span.to + 1 }, range)),
   );
+  const lastJudged = useScene(
+    ({ subject, range }) => subject !== range && subject?.from === runs.at(-1)?.span?.from,
+  );
   if (runs.length < 2) return null;
   const options = runs.flatMap((run, index) => {
     if (!run.span) return [];
@@ -68,7 +71,9 @@ export function RunPicker() {
       value={shown}
       onChange={show}
     >
-      {shown === NO_RUN ? `${runs.length} runs` : `Run ${shown + 1} of ${runs.length}`}
+      {shown === NO_RUN
+        ? `${runs.length} runs${lastJudged ? ', last judged' : ''}`
+        : `Run ${shown + 1} of ${runs.length}`}
       <ChevronDown className={styles.soft} />
     </Select>
   );
