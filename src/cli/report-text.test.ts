@@ -126,7 +126,7 @@ describe('the terminal report', () => {
       'job.mem': ranging(17 * GIB),
       'job.memHeld': ranging(15 * GIB),
     };
-    expect(renderReport({ ...REPORT, metrics }, PIPE)).toMatch(/Memory .* 15 GiB of 16 GiB/);
+    expect(renderReport({ ...REPORT, metrics }, PIPE)).toMatch(/Held memory .* 15 GiB of 16 GiB/);
   });
 
   it('gives a killed job’s reason before the verdict, and its advice first', () => {

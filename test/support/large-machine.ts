@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { mean } from 'simple-statistics';
 import { createAt } from '../../src/node/store/create';
 import { FileWriter } from '../../src/node/store/file-writer';
 import type { Entry } from '../../src/node/store/protocol';
@@ -74,8 +75,9 @@ export function* largeMachine(seconds: number): Generator<Entry> {
       for (const disk of ['disk', 'disk.nvme0n1', 'disk.nvme1n1']) put(disk, { read: about(8e8, 4e8), write: about(2e6, 2e6) });
       for (const disk of ['disk.nvme0n1', 'disk.nvme1n1']) put(disk, { readOps: about(6000, 3000), writeOps: about(40, 40), latency: about(0.6, 0.3), queue: about(4, 3), busy: about(60, 30), size: 3500 * GIB, free: pages(900 * GIB - second * 1e4, 1e5) });
       for (const link of ['net', 'net.eth0']) put(link, { receive: about(5e6, 5e6), send: about(1e6, 1e6) });
-      for (let gpu = 0; gpu < 8; gpu++) {
-        const busy = about(85, 15);
+      const busies = Array.from({ length: 8 }, () => about(85, 15));
+      put('gpu', { busy: mean(busies), memUsed: 8 * 71 * GIB, memTotal: 8 * 80 * GIB });
+      for (const [gpu, busy] of busies.entries()) {
         put(`gpu.${gpu}`, { busy, memUsed: 71 * GIB, memTotal: 80 * GIB, power: about(550, 120), powerLimit: 700, temperature: Math.round(about(68, 2)), clock: 15e6 * Math.round(about(125, 7)), clockMax: 1.98e9, memClock: 2.619e9, throttlePower: random() < 0.3 ? 100 : 0, throttleThermal: 0, throttleHardware: 0, pcieReceive: about(2e9, 1.5e9), pcieSend: about(2e8, 1.5e8), pcieGeneration: 5, pcieWidth: 16, processes: 1 });
         put(`job.gpu.${gpu}`, { busy, memUsed: 70 * GIB, processes: 1 });
       }

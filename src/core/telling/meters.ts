@@ -59,7 +59,9 @@ export function peakMeters(report: Report): Meter[] {
   const jobMemory = metrics['job.memHeld']?.max == null ? 'job.mem' : 'job.memHeld';
   return [
     ...peak(report, 'CPU', job ? 'job.cpu' : 'cpu.busy'),
-    ...peak(report, 'Memory', job ? jobMemory : 'mem.used'),
+    ...(job
+      ? peak(report, describeMetric(jobMemory).label, jobMemory)
+      : peak(report, 'Memory', 'mem.used')),
     ...fullestGpu(report, 'GPU', 'busy'),
     ...fullestGpu(report, 'VRAM', 'memUsed'),
     ...peak(report, '/dev/shm', 'mem.shmUsed').filter(
