@@ -1,7 +1,7 @@
 import { approach } from '../rates';
 import type { TimeShares, TimeUse } from './time-ledger';
 
-const PERIOD_MS = { alert: 100, settled: 220 };
+const PERIOD_MS = { alert: 100, settled: 300 };
 const SETTLED = { afterSeconds: 15, within: 0.3, memorySeconds: 5 };
 
 /**

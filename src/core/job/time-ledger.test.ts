@@ -268,5 +268,5 @@ it('glimpses less often while the picture holds, and more often as soon as it ch
     { running: 0.3, diskRead: 0.7 },
     { running: 1, diskRead: 0 },
   ];
-  expect([after(5, stalled), after(15, stalled), after(1, healthy)]).toEqual([100, 220, 100]);
+  expect([after(5, stalled), after(15, stalled), after(1, healthy)]).toEqual([100, 300, 100]);
 });
